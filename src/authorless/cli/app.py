@@ -1,0 +1,49 @@
+"""The `authorless` program: its commands, and how it ends on a mistake."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from authorless import __version__
+from authorless.errors import UserError
+from authorless.terminal import plain
+
+COMMANDS = ["demo", "fit", "check", "subsample", "audit", "infer", "edit", "compare", "study", "export", "resume", "report"]
+
+app = typer.Typer(
+    help="Topic models that find themes across sources, not who wrote what.",
+    epilog="Start with: authorless demo",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name in COMMANDS:
+    if find_spec(f"authorless.cli.{name}"):
+        app.command(name)(import_module(f"authorless.cli.{name}").command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"authorless {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Run the command line. A user's mistake exits with status 2."""
+    try:
+        app(prog_name="authorless")
+    except UserError as error:
+        print(f"Error: {plain(error)}", file=sys.stderr)
+        sys.exit(2)

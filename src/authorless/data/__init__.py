@@ -1,0 +1,1 @@
+"""The table of tokens that every stage works on."""

@@ -1,0 +1,71 @@
+"""Arrays with an entry for each token: where they live, and how they are counted."""
+
+import tempfile
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from scipy import sparse
+
+Array = NDArray[Any]
+
+IN_MEMORY_BYTES = 1 << 26
+
+
+def allocate(size: int, dtype: DTypeLike) -> Array:
+    """A zeroed array. A large one is backed by a temporary file, so that memory does not bound the corpus."""
+    if size * np.dtype(dtype).itemsize <= IN_MEMORY_BYTES:
+        return np.zeros(size, dtype)
+    with tempfile.TemporaryFile() as file:
+        # Writing, unlike seeking, claims the space: a full disk is then an OSError here, not a crash later.
+        total = size * np.dtype(dtype).itemsize
+        zeros = memoryview(bytes(1 << 22))
+        for start in range(0, total, len(zeros)):
+            file.write(zeros[: total - start])
+        file.flush()
+        return np.asarray(np.memmap(file, dtype, "r+", shape=(size,)))
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each of some consecutive runs starts, followed by their total length."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
+    """Count each (row, column) pair. Pairs with a negative row are left out."""
+    keys = rows.astype(np.int64) * shape[1]
+    keys += columns
+    keys, counts = np.unique(keys, return_counts=True)
+    starts = np.searchsorted(keys, np.arange(shape[0] + 1) * shape[1])
+    first = starts[0]
+    column = (keys[first:] % max(shape[1], 1)).astype(np.int32)
+    return sparse.csr_array((counts[first:], column, (starts - first).astype(np.int32)), shape=shape)
+
+
+def total(parts: Iterable[sparse.csr_array]) -> sparse.csr_array:
+    """The sum of sparse tables. Those of like size are added first, so many parts cost n log n, not n²."""
+    stack: list[sparse.csr_array] = []
+    for part in parts:
+        while stack and stack[-1].nnz <= 2 * part.nnz:
+            part = stack.pop() + part
+        stack.append(part)
+    return sum(reversed(stack[:-1]), stack[-1])
+
+
+def rows_of(table: sparse.csr_array) -> Array:
+    """The row of each stored entry of a sparse table."""
+    return np.repeat(np.arange(table.shape[0], dtype=np.int32), np.diff(table.indptr))
+
+
+def look_up(table: sparse.csr_array, rows: Array, columns: Array) -> Array:
+    """The entries at some (row, column) pairs of a sparse table; zero where the row is negative."""
+    found = np.zeros(len(rows), table.dtype)
+    if (known := rows >= 0).any():
+        found[known] = table[rows[known], columns[known]]
+    return found
+
+
+def uniforms(seed: int, stream: int, start: int, count: int) -> Array:
+    """Entries `start` to `start + count` of a seeded random sequence: the same however the work is cut up."""
+    return np.random.Generator(np.random.PCG64([seed, stream]).advance(int(start))).random(count)

@@ -1,0 +1,1 @@
+"""Pure functions from trained states to tables."""

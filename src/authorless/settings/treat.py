@@ -1,0 +1,21 @@
+"""Settings for the treatments, in the order in which they apply."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from authorless.settings.options import StageSettings, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreatSettings(StageSettings):
+    """Treatments"""
+
+    dedupe: Literal["none", "exact", "near", "passages"] = option(
+        "none", "Remove exact copies, near copies too, or repeated passages as well."
+    )
+    stoplist: Any = option(
+        None, "Words to remove: a file, a language, top-N for the N commonest, or function-words.", metavar="LIST"
+    )
+    stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
+    treatment: str = option("loo-05", "Subsampling: none, af-N, c-T, cp-T, loo-T or guided.", metavar="NAME")
+    keep: Any = option(None, "File of words that subsampling must leave alone.", metavar="FILE")

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside corpora and format samples beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the folder ../shared, which is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def mallet_files():
+    """Mallet 2.0.8's output for a synthetic corpus, and the paper's scripts' for the same."""
+    return Path(__file__).parent / "data" / "mallet"
