@@ -8,7 +8,7 @@ from typing import Any
 
 __version__ = "0.1.0"
 
-_COMMANDS = ["audit", "check", "compare", "demo", "edit", "export", "fit", "infer", "report", "resume", "study", "subsample"]
+_COMMANDS = "audit check compare demo edit export fit infer report resume study subsample".split()
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS} | {"UserError": "errors"}
 
 

@@ -11,7 +11,7 @@ from authorless import __version__
 from authorless.errors import UserError
 from authorless.terminal import plain
 
-COMMANDS = ["demo", "fit", "check", "subsample", "audit", "infer", "edit", "compare", "study", "export", "resume", "report"]
+COMMANDS = "demo fit check subsample audit infer edit compare study export resume report".split()
 
 app = typer.Typer(
     help="Topic models that find themes across sources, not who wrote what.",
