@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import polars as pl
 
@@ -45,12 +46,10 @@ class Catalogue:
     notes: tuple[str, ...] = field(default=())
 
 
-class Reading:
+class Reading(Protocol):
     """A stream of documents. Iterate over it once; `catalogue` is then complete."""
 
-    def __iter__(self) -> Iterator[Batch]:
-        raise NotImplementedError
+    def __iter__(self) -> Iterator[Batch]: ...
 
     def catalogue(self) -> Catalogue:
         """The table of the documents that the stream held."""
-        raise NotImplementedError
