@@ -1,0 +1,7 @@
+"""Training: collapsed Gibbs sampling for LDA."""
+
+from authorless.train.grid import grid_for
+from authorless.train.likelihood import log_likelihood
+from authorless.train.loop import compile_kernels, train
+
+__all__ = ["compile_kernels", "grid_for", "log_likelihood", "train"]

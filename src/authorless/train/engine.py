@@ -1,0 +1,62 @@
+"""What the training loop asks of whatever does the sampling: threads, a GPU or a cluster."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from authorless.data.arrays import Array, rows_of
+from authorless.data.state import State
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The non-zero counts of a table, by how often each occurs: `times[i]` cells of `topic[i]` hold `count[i]`."""
+
+    topic: Array
+    count: Array
+    times: Array
+
+    @classmethod
+    def of(cls, topic: Array, count: Array, times: Array | None = None) -> "Histogram":
+        """Merge and sort entries that come in any order, so that sums over them are the same however they came."""
+        keys, index = np.unique(count.astype(np.int64) << 16 | topic, return_inverse=True)
+        return cls(keys & 0xFFFF, keys >> 16, np.bincount(index, times, len(keys)).astype(np.int64))
+
+
+@dataclass(frozen=True)
+class Histograms:
+    """All that the likelihood and the priors' updates need to know of a state.
+
+    Attributes:
+        page_topic: of n_dk.
+        word_topic: of n_kw. Its topics are not used, and may all be 0.
+        topic_tokens: n_k.
+    """
+
+    page_topic: Histogram
+    word_topic: Histogram
+    topic_tokens: Array
+
+    @classmethod
+    def of(cls, state: State) -> "Histograms":
+        """Count a state afresh."""
+        pages, words = state.page_topic, state.topic_word
+        return cls(Histogram.of(pages.indices, pages.data), Histogram.of(rows_of(words), words.data), state.topic_tokens)
+
+
+class Engine(Protocol):
+    """A sampler, made from a starting `State`, which it leaves untouched, and `TrainSettings` that have a grid."""
+
+    def sweep(self, number: int, alpha: Array, beta: float) -> None:
+        """Draw every token's topic once. Sweeps count from 1; the seed and `number` fix all random choices."""
+
+    def histograms(self) -> Histograms:
+        """Summarise the current counts."""
+
+    def snapshot(self) -> tuple[Array, Mapping[str, Array]]:
+        """A new array of the topics in corpus order, and whatever the engine must find in `State.carry` to go on."""
+
+    def close(self) -> None:
+        """Give back threads and memory."""

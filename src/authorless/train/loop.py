@@ -1,0 +1,124 @@
+"""The training loop: sweeps, updates of the priors, the trace and checkpoints."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from authorless import parallel, progress
+from authorless.data.arrays import allocate, uniforms
+from authorless.data.corpus import SHARD_TOKENS, Corpus
+from authorless.data.state import State
+from authorless.errors import UserError
+from authorless.settings import TrainSettings
+from authorless.train import priors
+from authorless.train.engine import Engine
+from authorless.train.grid import grid_for
+from authorless.train.likelihood import likelihood_of, page_lengths
+
+Checkpoint = Callable[[Callable[[], State]], None]
+
+TRACE_INTERVAL = 10
+FIRST_TOPICS_STREAM = 0x70_1C5
+
+
+def train(
+    corpus: Corpus, settings: TrainSettings, *, start: State | None = None, checkpoint: Checkpoint | None = None
+) -> State:
+    """Fit LDA by collapsed Gibbs sampling, up to `settings.sweeps` sweeps in all.
+
+    Args:
+        start: a state of this corpus to go on from. The result is that of an unbroken run.
+        checkpoint: called before the first sweep and after each, with a function that builds the current state.
+
+    >>> corpus = Corpus.from_tokens([["sea", "ship"] * 9, ["court", "law"] * 9])
+    >>> train(corpus, TrainSettings(topics=2, sweeps=20))
+    <State: 2 topics after 20 sweeps, 36 tokens>
+    """
+    settings = replace(settings, grid=settings.grid or grid_for(corpus))
+    start = _first_state(corpus, settings) if start is None else _checked(start, corpus, settings)
+    with (
+        progress.task(f"Training {settings.topics} topics", max(settings.sweeps - start.sweeps, 0)) as advance,
+        closing(_engine(start, settings)) as engine,
+    ):
+        chain = _Chain(engine, start, settings)
+        while True:
+            if checkpoint is not None:
+                checkpoint(chain.state)
+            if chain.sweeps >= settings.sweeps:
+                return chain.state()
+            chain.step()
+            advance(1)
+
+
+def compile_kernels(settings: TrainSettings) -> None:
+    """Compile what `train` needs, or load it from the cache, so that a timing can leave that out."""
+    corpus = Corpus.from_tokens([["a", "b"] * 8] * 4)
+    with progress.task("Compiling the sampler"):
+        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=1))
+
+
+def _engine(start: State, settings: TrainSettings) -> Engine:
+    if settings.device == "gpu":
+        from authorless.train.gpu import GpuEngine
+
+        return GpuEngine(start, settings)
+    from authorless.train.threads import ThreadEngine
+
+    return ThreadEngine(start, settings, parallel.workers().threads)
+
+
+def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
+    """Every token in a random topic."""
+    topic = allocate(len(corpus.word), np.uint16)
+    for first in range(0, len(topic), SHARD_TOKENS):
+        part = topic[first : first + SHARD_TOKENS]
+        part[:] = uniforms(settings.seed, FIRST_TOPICS_STREAM, first, len(part)) * settings.topics
+    return State(corpus, topic, np.full(settings.topics, settings.alpha_sum / settings.topics), settings.beta)
+
+
+def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
+    if start.topic_count != settings.topics:
+        raise UserError(
+            f"--topics is {settings.topics}, but the model to go on from has {start.topic_count}. "
+            "Keep its number of topics, or train afresh."
+        )
+    if len(start.topic) != len(corpus.word) or start.topic.max(initial=0) >= start.topic_count:
+        raise UserError("The model to go on from does not give each token of this corpus a topic. Train afresh.")
+    return replace(start, corpus=corpus, alpha=np.array(start.alpha, np.float64))
+
+
+class _Chain:
+    """An engine, with the priors and the record of the sweeps so far."""
+
+    def __init__(self, engine: Engine, start: State, settings: TrainSettings) -> None:
+        self.engine, self.settings, self.corpus = engine, settings, start.corpus
+        self.alpha, self.beta, self.sweeps, self.trace = start.alpha, start.beta, start.sweeps, list(start.trace)
+        self.evidence = start.carry.get("alpha_evidence", np.zeros(start.topic_count + 1))
+        self.lengths = page_lengths(start.corpus)
+
+    def step(self) -> None:
+        """Sweep once. Like Mallet, pool the evidence for α over every tenth sweep since its last update."""
+        self.sweeps += 1
+        self.engine.sweep(self.sweeps, self.alpha, self.beta)
+        interval = self.settings.optimize_interval
+        optimizing = interval > 0 and self.sweeps > self.settings.burn_in
+        updating = optimizing and self.sweeps % interval == 0
+        pooling = updating or (optimizing and self.sweeps % min(10, interval) == 0)
+        tracing = self.sweeps % TRACE_INTERVAL == 0
+        if not (pooling or tracing):
+            return
+        counts, word_count = self.engine.histograms(), len(self.corpus.vocabulary)
+        if pooling:
+            self.evidence = self.evidence + priors.alpha_evidence(counts, self.lengths, self.alpha)
+        if updating:
+            self.alpha, self.evidence = priors.next_alpha(self.alpha, self.evidence), np.zeros_like(self.evidence)
+            self.beta = priors.next_beta(self.beta, counts, word_count)
+        if tracing:
+            self.trace.append((self.sweeps, likelihood_of(counts, self.lengths, word_count, self.alpha, self.beta)))
+
+    def state(self) -> State:
+        topic, carry = self.engine.snapshot()
+        carry = {**carry, "alpha_evidence": self.evidence}
+        return State(self.corpus, topic, self.alpha, self.beta, self.sweeps, tuple(self.trace), carry)

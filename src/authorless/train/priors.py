@@ -1,0 +1,54 @@
+"""Fitting α and β to the counts, by Minka's fixed-point steps, as Mallet does."""
+
+import math
+
+import numpy as np
+
+from authorless.data.arrays import Array
+from authorless.train.engine import Histogram, Histograms
+
+# Where the counts say little, as in a tiny corpus, the steps run to zero or infinity. These bounds keep every
+# weight well inside the range of the sampler's 32-bit numbers.
+LEAST_PRIOR, MOST_ALPHA, MOST_BETA = 1e-10, 1e6, 1e3
+BETA_STEPS = 200
+
+
+def alpha_evidence(counts: Histograms, lengths: Histogram, alpha: Array) -> Array:
+    """Σ_d [ψ(n_dk + α_k) − ψ(α_k)] for each topic, then Σ_d [ψ(n_d + Σα) − ψ(Σα)]. Several sweeps' can be added."""
+    return np.append(_gains(counts.page_topic, alpha), _gain(lengths, math.fsum(alpha)))
+
+
+def next_alpha(alpha: Array, evidence: Array) -> Array:
+    """One step: α_k ← α_k (evidence of topic k + 1.001) / (evidence of the lengths − 1), with Mallet's constants.
+
+    Those constants make Σα grow without end unless the pages outweigh them, so with less evidence than that α stays.
+    """
+    if evidence[-1] <= len(alpha) + 1:
+        return alpha
+    return np.clip(alpha * (evidence[:-1] + 1.001) / (evidence[-1] - 1), LEAST_PRIOR, MOST_ALPHA)
+
+
+def next_beta(beta: float, counts: Histograms, word_count: int) -> float:
+    """Repeat β ← β Σ_kw [ψ(n_kw + β) − ψ(β)] / (V Σ_k [ψ(n_k + Vβ) − ψ(Vβ)]) until it settles."""
+    cells, totals = (
+        Histogram.of(np.zeros(len(count), np.int64), count, times)
+        for count, times in ((counts.word_topic.count, counts.word_topic.times), (counts.topic_tokens, None))
+    )
+    for _ in range(BETA_STEPS if counts.topic_tokens.any() else 0):
+        factor = _gain(cells, beta) / (word_count * _gain(totals, word_count * beta))
+        before, beta = beta, min(max(beta * factor, LEAST_PRIOR), MOST_BETA)
+        if abs(beta - before) < 1e-7 * beta:
+            break
+    return beta
+
+
+def _gains(histogram: Histogram, prior: Array) -> Array:
+    from authorless.train.digamma import add_gains
+
+    sums = np.zeros(len(prior))
+    add_gains(sums, prior, histogram.topic, histogram.count, histogram.times)
+    return sums
+
+
+def _gain(histogram: Histogram, prior: float) -> float:
+    return float(_gains(histogram, np.array([prior]))[0])
