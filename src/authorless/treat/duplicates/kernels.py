@@ -1,0 +1,178 @@
+"""Compiled loops that compare runs of tokens. Document d is `word[starts[d]:starts[d + 1]]`."""
+
+import numpy as np
+
+from authorless.compiled import kernel
+from authorless.data.arrays import Array
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+_PLACE_BITS = np.uint64(40)
+_PLACE = np.uint64((1 << 40) - 1)
+_PROBES = 8
+_RIVALS = 4
+
+
+@kernel
+def _mixed(digest: np.uint64, word: np.uint32) -> np.uint64:
+    """A hash of a run of words, from that of the run without its last word."""
+    value = (digest + np.uint64(word) + _ODD) * _ODD
+    return (value ^ (value >> _HALF)) * _ODD
+
+
+@kernel
+def _shingle(word: Array, place: int, ordered: bool) -> np.uint64:
+    """A hash of the pair of words at a place, or without word order, of the one word."""
+    return _mixed(np.uint64(word[place]) << _HALF, word[place + ordered])
+
+
+@kernel
+def sketch(word: Array, starts: Array, ordered: bool, multipliers: Array, digests: Array, keys: Array) -> None:
+    """Give each document a hash of all its words, and a column of MinHash keys that near copies tend to share."""
+    least = np.empty(len(multipliers), np.uint32)
+    for document in range(len(starts) - 1):
+        least[:] = 0xFFFFFFFF
+        digest = np.uint64(0)
+        for place in range(starts[document], starts[document + 1]):
+            digest = _mixed(digest, word[place]) if ordered else digest + _mixed(_ODD, word[place])
+        for place in range(starts[document], starts[document + 1] - ordered):
+            shingle = np.uint32(_shingle(word, place, ordered) >> _HALF)
+            for i in range(len(least)):
+                least[i] = min(least[i], np.uint32(shingle * multipliers[i]))
+        digests[document] = digest
+        for band in range(len(keys)):
+            key = np.uint64(0)
+            for i in range(band, len(least), len(keys)):
+                key = _mixed(key, least[i])
+            keys[band, document] = key >> _HALF
+
+
+@kernel
+def _resembles(word: Array, starts: Array, longer: int, shorter: int, ordered: bool, tolerance: float) -> bool:
+    """Whether the shingles of the longer that the shorter lacks are at most `tolerance` of its distinct ones."""
+    length = starts[longer + 1] - starts[longer] - ordered
+    missing = length - (starts[shorter + 1] - starts[shorter] - ordered)
+    if missing > tolerance * length:
+        return False
+    size = 16
+    while size < 2 * length:
+        size *= 2
+    shingles, unmatched, distinct = np.zeros(size, np.uint64), np.zeros(size, np.int32), 0
+    for document in (longer, shorter):
+        for place in range(starts[document], starts[document + 1] - ordered):
+            shingle = _shingle(word, place, ordered) | np.uint64(1)
+            slot = np.int64(shingle >> _HALF) & (size - 1)
+            while shingles[slot] != 0 and shingles[slot] != shingle:
+                slot = (slot + 1) & (size - 1)
+            if document == longer:
+                distinct += shingles[slot] == 0
+                shingles[slot] = shingle
+                unmatched[slot] += 1
+            elif unmatched[slot] > 0:
+                unmatched[slot] -= 1
+            else:
+                missing += 1
+                if missing > tolerance * distinct:
+                    return False
+    return missing <= tolerance * distinct
+
+
+@kernel
+def link(word: Array, starts: Array, ordered: bool, tolerance: float, queue: Array, keys: Array, model: Array) -> None:
+    """Set `model[d]` to a document that d resembles, among those before it in the queue that have its key.
+
+    Each is compared with a few rivals only, so a huge bucket costs no more for each document than a small one.
+    """
+    rivals, met = np.empty(_RIVALS, np.int64), 0
+    for i in range(len(queue)):
+        if i > 0 and keys[i] != keys[i - 1]:
+            met = 0
+        document = queue[i]
+        if model[document] == document:
+            for rival in range(min(met, _RIVALS)):
+                if _resembles(word, starts, rivals[rival], document, ordered, tolerance):
+                    model[document] = rivals[rival]
+                    break
+        leader, known = model[document], False
+        for rival in range(min(met, _RIVALS)):
+            known |= rivals[rival] == leader
+        if not known:
+            rivals[met % _RIVALS] = leader
+            met += 1
+
+
+@kernel
+def _anchor(word: Array, place: int, width: int) -> np.uint64:
+    """A hash of `width` words if the least of them is the first or the last, else 0.
+
+    That depends on the words alone, holds at 2 / `width` of all places, and at one in any `width` − 1 in a row.
+    """
+    scramble = np.uint32(0x9E3779B1)
+    ends = min(np.uint32(word[place] * scramble), np.uint32(word[place + width - 1] * scramble))
+    inner = np.uint32(0xFFFFFFFF)
+    for i in range(place + 1, place + width - 1):
+        inner = min(inner, np.uint32(word[i] * scramble))
+    digest = np.uint64(0)
+    if ends <= inner:
+        for i in range(place, place + width):
+            digest = _mixed(digest, word[i])
+    return digest
+
+
+@kernel
+def _shared_run(word: Array, starts: Array, document: int, place: int, origin: int) -> tuple[int, int]:
+    """How many words agree before, and from, a place and an earlier one, without leaving either's document."""
+    other, above = 0, document
+    while above - other > 1:
+        middle = (other + above) // 2
+        other, above = (middle, above) if starts[middle] <= origin else (other, middle)
+    room = min(place - starts[document], origin - starts[other])
+    before = 0
+    while before < room and word[place - before - 1] == word[origin - before - 1]:
+        before += 1
+    room = min(starts[document + 1] - place, starts[other + 1] - origin)
+    after = 0
+    while after < room and word[place + after] == word[origin + after]:
+        after += 1
+    return before, after
+
+
+@kernel
+def repeats(
+    word: Array, starts: Array, documents: Array, least: int, stride: int, table: Array, found: Array
+) -> tuple[int, int]:
+    """Find the runs of at least `least` words that an earlier document has too.
+
+    `table` remembers the anchors seen so far: part of each one's hash, and its place. One anchor in `stride` is used.
+    Each run fills a row of `found` with its place, its earlier place and its length. Returns the number of rows,
+    and of documents searched: the search stops before one for which the rows might not suffice.
+    """
+    width, count = least // 2 + 1, 0
+    for searched in range(len(documents)):
+        document = documents[searched]
+        place = covered = starts[document]
+        if count + (starts[document + 1] - place) // width >= len(found):
+            return count, searched
+        while place + width <= starts[document + 1]:
+            digest = _anchor(word, place, width)
+            step = 1
+            if digest != 0 and (stride == 1 or (digest >> _HALF) % np.uint64(stride) == 0):
+                tag = (digest >> _PLACE_BITS) | np.uint64(1)
+                first = np.int64(
+                    (((digest >> np.uint64(8)) & np.uint64(0xFFFFFFFF)) * np.uint64(len(table) - _PROBES)) >> _HALF
+                )
+                for slot in range(first, first + _PROBES):
+                    if table[slot] == 0:
+                        table[slot] = tag << _PLACE_BITS | np.uint64(place)
+                        break
+                    origin = np.int64(table[slot] & _PLACE)
+                    if table[slot] >> _PLACE_BITS == tag and origin < starts[document]:
+                        before, after = _shared_run(word, starts, document, place, origin)
+                        if after >= width and before + after >= least:
+                            before = min(before, place - covered)
+                            found[count, 0], found[count, 1] = place - before, origin - before
+                            found[count, 2] = before + after
+                            count, covered, step = count + 1, place + after, after
+                            break
+            place += step
+    return count, len(documents)

@@ -1,0 +1,44 @@
+"""Stemming: words with one stem become one word, which is shown as the commonest of them."""
+
+import numpy as np
+import polars as pl
+
+from authorless.data.corpus import Corpus
+from authorless.treat.stemmers import find_stemmer
+
+
+def check_stemmer(name: str | None) -> None:
+    """Raise the error for an unknown or uninstalled `--stem` now, before any long work."""
+    if name is not None and name != "none":
+        find_stemmer(name).load()
+
+
+def stem(corpus: Corpus, name: str) -> Corpus:
+    """Merge the words that a stemmer gives the same stem. Every token keeps its place.
+
+    >>> stem(Corpus.from_tokens([["pony", "ponies", "ponies", "sailed"]]), "english").vocabulary.to_list()
+    ['ponies', 'sailed']
+    """
+    if name == "none":
+        return corpus
+    words = corpus.vocabulary.to_list()
+    stems = find_stemmer(name).load()(words)
+    # Porter's stem of "s" is empty.
+    return shown_as_commonest(corpus.rename([found or word for word, found in zip(words, stems, strict=True)]))
+
+
+def shown_as_commonest(corpus: Corpus) -> Corpus:
+    """Name each word after the commonest prepared word that it stands for; ties go to the first in code-point order.
+
+    A prepared word belongs to one stem, so no two stems get the same name.
+    """
+    prepared = corpus.prepared
+    forms = pl.DataFrame({"stem": corpus.renamed, "count": prepared.word_counts, "word": prepared.vocabulary})
+    ranked = forms.filter(pl.col("stem") >= 0).sort("stem", "count", "word", descending=[False, True, False])
+    return corpus.rename(ranked.unique("stem", keep="first", maintain_order=True)["word"])
+
+
+def unstemmed(corpus: Corpus) -> Corpus:
+    """The same tokens, each as its prepared word. `state.follow(unstemmed(state.corpus))` un-stems a model."""
+    prepared = corpus.prepared
+    return prepared.derive(corpus.fate, np.arange(len(prepared.vocabulary), dtype=np.int32), prepared.vocabulary)
