@@ -29,10 +29,12 @@ class FixedTopics:
     alpha: Array
 
     @classmethod
-    def of(cls, state: State) -> "FixedTopics":
-        """The topics of a state."""
-        totals = state.topic_tokens + len(state.corpus.vocabulary) * state.beta
+    def of(cls, state: State, unseen: int = 0) -> "FixedTopics":
+        """The topics of a state, over its vocabulary followed by `unseen` more words with count 0."""
+        words = len(state.corpus.vocabulary) + unseen
+        totals = state.topic_tokens + words * state.beta
         rows = state.topic_word.T.tocsr()
+        rows.resize(words, state.topic_count)
         return cls(
             rows.indptr.astype(np.uint64),
             rows.indices.astype(np.uint16),

@@ -1,0 +1,50 @@
+"""The probability of new text under fixed topics, by the left-to-right method (Wallach and others, 2009)."""
+
+import numpy as np
+
+from authorless import parallel, progress
+from authorless.data.arrays import Array, allocate
+from authorless.errors import UserError
+from authorless.train.inference import BATCH_TOKENS, FixedTopics, batches
+
+LONGEST_RESAMPLED_PAGE = 5_000
+
+
+def left_to_right(
+    fixed: FixedTopics, word: Array, offsets: Array, *, particles: int = 10, resampling: bool = False, seed: int = 0
+) -> Array:
+    """ln p(w_i | the tokens before it on its page) for each token, in nats.
+
+    Each particle walks through a page with topic counts c of its own. With i tokens behind it, it gives the next the
+    probability Σ_k φ_kw (c_k + α_k) / (i + Σα), and draws that token's topic in proportion to those terms. The result
+    is the log of the particles' mean. With `resampling`, a particle first draws every earlier topic again, which is
+    more accurate and costs time in the square of the page's length. This is Mallet's `evaluate-topics`.
+    """
+    if particles < 1:
+        raise UserError(f"particles is {particles}, but the estimate is a mean over them. Give 1 or more.")
+    if resampling and (longest := np.diff(offsets).max(initial=0)) > LONGEST_RESAMPLED_PAGE:
+        raise UserError(
+            f"A page has {longest:,} tokens. Resampling takes time in the square of that, so it stops at "
+            f"{LONGEST_RESAMPLED_PAGE:,}. Cut the documents into pages, or turn resampling off."
+        )
+    calls = (
+        (fixed, word[offsets[a] : offsets[b]], offsets[a : b + 1] - offsets[a], particles, resampling, seed)
+        for a, b in batches(offsets, BATCH_TOKENS)
+    )
+    result, done = allocate(len(word), np.float64), 0
+    with progress.task("Scoring held-out text", len(word)) as advance:
+        for part in parallel.each(_score_batch, calls, local=True):
+            result[done : done + len(part)] = part
+            done += len(part)
+            advance(len(part))
+    return result
+
+
+def _score_batch(fixed: FixedTopics, word: Array, offsets: Array, particles: int, resampling: bool, seed: int) -> Array:
+    from authorless.train.heldout_kernels import walk_pages
+
+    probability = np.zeros(len(word))
+    tokens = word.astype(np.uint32), offsets.astype(np.int64)
+    phi = fixed.starts, fixed.topics, fixed.shares, fixed.floor
+    walk_pages(*tokens, *phi, fixed.alpha, np.uint64(seed), particles, resampling, probability)
+    return np.log(probability)
