@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
@@ -30,6 +31,13 @@ def allocate(size: int, dtype: DTypeLike) -> Array:
 def offsets_of(lengths: Array) -> Array:
     """Where each of some consecutive runs starts, followed by their total length."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def positions(values: pl.Series, among: pl.Series) -> Array:
+    """The index of each value in a series of distinct ones, or −1."""
+    index = pl.DataFrame({"value": among, "index": np.arange(len(among), dtype=np.int32)})
+    found = values.cast(among.dtype).to_frame("value").join(index, on="value", how="left", maintain_order="left")
+    return found["index"].fill_null(-1).to_numpy()
 
 
 def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
@@ -58,10 +66,24 @@ def rows_of(table: sparse.csr_array) -> Array:
     return np.repeat(np.arange(table.shape[0], dtype=np.int32), np.diff(table.indptr))
 
 
+def with_entries(table: sparse.csr_array, values: Array) -> sparse.csr_array:
+    """A sparse table of the same pattern, with other values in its stored entries."""
+    return sparse.csr_array((values, table.indices, table.indptr), shape=table.shape)
+
+
+def ranks_in_rows(table: sparse.csr_array, ties: Array | None = None) -> Array:
+    """Each stored entry's rank in its row, from 0 for the largest. Ties go to the lower of `ties`, or the first."""
+    rows = rows_of(table)
+    order = np.lexsort((-table.data, rows) if ties is None else (ties, -table.data, rows))
+    ranks = np.empty(table.nnz, np.int64)
+    ranks[order] = np.arange(table.nnz) - table.indptr[rows]
+    return ranks
+
+
 def look_up(table: sparse.csr_array, rows: Array, columns: Array) -> Array:
-    """The entries at some (row, column) pairs of a sparse table; zero where the row is negative."""
+    """The entries at some (row, column) pairs of a sparse table; zero where either is negative."""
     found = np.zeros(len(rows), table.dtype)
-    if (known := rows >= 0).any():
+    if (known := (rows >= 0) & (columns >= 0)).any():
         found[known] = table[rows[known], columns[known]]
     return found
 

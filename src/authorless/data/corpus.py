@@ -12,7 +12,7 @@ import polars as pl
 from scipy import sparse
 
 from authorless import parallel
-from authorless.data.arrays import Array, allocate, offsets_of, tally, total
+from authorless.data.arrays import Array, allocate, offsets_of, positions, tally, total
 from authorless.data.batch import Catalogue
 from authorless.data.text import PageTexts
 
@@ -61,6 +61,10 @@ class Sources:
     def __len__(self) -> int:
         return len(self.names)
 
+    def sum(self, of_page: Array) -> Array:
+        """Each source's sum of a count over its pages."""
+        return np.bincount(self.of_page + 1, of_page, len(self) + 1)[1:].astype(np.int64)
+
 
 @dataclass(frozen=True)
 class Lineage:
@@ -89,6 +93,7 @@ class Corpus:
         preparation: JSON values: the limits as applied, what each dropped, and what it takes to prepare new text.
         text: the pages' original wording, if it was kept.
         tag: uint8, each token's index in `tag_names`. Only the prepared corpus has it.
+        digest: uint64, for each page: a hash of its words before any limit, in any order.
         lineage: None for the prepared corpus itself.
     """
 
@@ -103,6 +108,7 @@ class Corpus:
     text: PageTexts | None = None
     tag: Array | None = None
     tag_names: tuple[str, ...] = ()
+    digest: Array | None = None
     lineage: Lineage | None = None
 
     @classmethod
@@ -149,6 +155,14 @@ class Corpus:
         return sum(np.bincount(self.word[shard.tokens], minlength=len(self.vocabulary)) for shard in self.shards)
 
     @cached_property
+    def first_seen(self) -> Array:
+        """The position of each word's first token. Mallet numbers words in this order."""
+        first = np.full(len(self.vocabulary), len(self.word), np.int64)
+        for shard in self.shards:
+            np.minimum.at(first, self.word[shard.tokens], np.arange(shard.tokens.start, shard.tokens.stop))
+        return first
+
+    @cached_property
     def shards(self) -> list[Shard]:
         """The pages, cut into at least one shard."""
         inner = np.unique(np.searchsorted(self.offsets, np.arange(SHARD_TOKENS, len(self.word), SHARD_TOKENS)))
@@ -173,6 +187,10 @@ class Corpus:
         calls = ((shard.spread(sources.of_page), self.word[shard.tokens], shape) for shard in self.shards)
         return total(parallel.each(tally, calls))
 
+    def by_document(self, of_page: Array) -> Array:
+        """Each document's sum of a count over its pages."""
+        return np.bincount(self.page_document, of_page, len(self.documents)).astype(np.int64)
+
     def page_word(self) -> sparse.csr_array:
         """Counts of each word on each page, as a sparse table."""
         return self.by_page(self.word, len(self.vocabulary))
@@ -196,6 +214,15 @@ class Corpus:
     def renamed(self) -> Array:
         """For each word of `prepared`, its index in this vocabulary, or −1."""
         return self.lineage.renamed if self.lineage else np.arange(len(self.vocabulary), dtype=np.int32)
+
+    def count_fate(self, *fates: Fate) -> Array:
+        """How many of each page's prepared tokens met one of some fates."""
+        chosen = np.isin(np.arange(len(Fate)), fates)
+        return np.concatenate([shard.count(chosen[self.fate[shard.tokens]]) for shard in self.prepared.shards])
+
+    def index_of(self, words: pl.Series) -> Array:
+        """The index in this vocabulary of some words of `prepared`, or −1."""
+        return np.append(self.renamed, -1)[positions(words, self.prepared.vocabulary)]
 
     def beside_prepared(self) -> Iterator[tuple[Shard, Shard]]:
         """Each shard of `prepared`, with the same pages of this corpus."""
@@ -228,7 +255,7 @@ class Corpus:
         """Give each word of the vocabulary a new name. Words that get the same name become one."""
         named = pl.Series("word", names, pl.String)
         vocabulary = named.unique(maintain_order=True)
-        index = named.replace_strict(vocabulary, np.arange(len(vocabulary)), return_dtype=pl.Int32).to_numpy()
+        index = positions(named, vocabulary)
         return self.prepared.derive(self.fate, np.append(index, -1)[self.renamed], vocabulary)
 
     def derive(self, fate: Array, renamed: Array, vocabulary: pl.Series) -> "Corpus":

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from authorless import parallel
 from authorless.data.arrays import Array, allocate, tally, total
-from authorless.data.corpus import Corpus, Fate
+from authorless.data.corpus import Corpus, Fate, Sources
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,9 +59,9 @@ class State:
         """n_k."""
         return self.topic_word.sum(axis=1)
 
-    def source_topic(self, column: str = "source") -> sparse.csr_array:
+    def source_topic(self, column: str | Sources = "source") -> sparse.csr_array:
         """Counts of each topic in each source, as a sparse table."""
-        sources = self.corpus.sources(column)
+        sources = self.corpus.sources(column) if isinstance(column, str) else column
         known = np.flatnonzero(sources.of_page >= 0)
         return tally(sources.of_page[known], known, (len(sources), self.corpus.page_count)) @ self.page_topic
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from authorless.settings.options import StageSettings, option
+from authorless.settings.treatment_names import Treatment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +20,7 @@ class TreatSettings(StageSettings):
     stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
     treatment: str = option("loo-05", "Subsampling: none, af-N, c-T, cp-T, loo-T or guided.", metavar="NAME")
     keep: Any = option(None, "File of words that subsampling must leave alone.", metavar="FILE")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "treatment", str(Treatment.named(self.treatment)))

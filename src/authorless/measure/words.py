@@ -1,0 +1,67 @@
+"""Each topic's top words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from authorless.data.arrays import Array, look_up, ranks_in_rows, rows_of
+from authorless.data.state import State
+
+TOP_WORDS = 20
+
+
+@dataclass(frozen=True)
+class TopWords:
+    """Topic by topic, most frequent first: each top word's topic, rank from 0, vocabulary index and count."""
+
+    topic: Array
+    rank: Array
+    word: Array
+    count: Array
+    shape: tuple[int, int]  # topics, words in the vocabulary
+
+    @classmethod
+    def of(cls, state: State, top: int = TOP_WORDS) -> "TopWords":
+        """Up to `top` words with a token in each topic. As in Mallet, a tie goes to the word that appears later."""
+        counts = state.topic_word
+        ranks = ranks_in_rows(counts, ties=-state.corpus.first_seen[counts.indices])
+        chosen = np.flatnonzero(ranks < top)
+        topic = rows_of(counts)[chosen]
+        order = np.lexsort((ranks[chosen], topic))
+        chosen = chosen[order]
+        return cls(topic[order], ranks[chosen], counts.indices[chosen], counts.data[chosen], counts.shape)
+
+    def find(self, topic: Array, word: Array) -> Array:
+        """For some tokens, the index here of their topic and word, or −1 if the word is not a top word of it."""
+        table = sparse.csr_array((np.arange(1, len(self.word) + 1), (self.topic, self.word)), shape=self.shape)
+        return look_up(table, topic, word) - 1
+
+    def by_topic(self, values: Array, missing: float = -1) -> Array:
+        """Lay out a value for each top word as a table of topics by ranks."""
+        table = np.full((self.shape[0], self.rank.max(initial=0) + 1), missing)
+        table[self.topic, self.rank] = values
+        return table
+
+
+def exclusivity(state: State, top: TopWords) -> Array:
+    """φ_kw / Σ_j φ_jw for each top word: 1 if no other topic uses it."""
+    scale = 1 / (state.topic_tokens + len(state.corpus.vocabulary) * state.beta)
+    over_topics = scale @ state.topic_word + state.beta * scale.sum()
+    return (top.count + state.beta) * scale[top.topic] / over_topics[top.word]
+
+
+def top_words(state: State, top: int = TOP_WORDS) -> pl.DataFrame:
+    """A row for each top word: `topic`, `rank` from 1, `word`, `count`, `probability` (unsmoothed), `exclusivity`."""
+    words = TopWords.of(state, top)
+    return pl.DataFrame(
+        {
+            "topic": words.topic.astype(np.int64),
+            "rank": words.rank + 1,
+            "word": state.corpus.vocabulary.gather(words.word),
+            "count": words.count,
+            "probability": words.count / state.topic_tokens[words.topic],
+            "exclusivity": exclusivity(state, words),
+        }
+    )

@@ -1,0 +1,122 @@
+"""Subsampling: drop each source's over-used words at their stop rates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from authorless import parallel
+from authorless.data.arrays import Array, allocate, look_up, positions, rows_of, tally, total, uniforms, with_entries
+from authorless.data.batch import Catalogue
+from authorless.data.corpus import Corpus, Fate
+from authorless.errors import UserError, listing
+from authorless.settings.treatment_names import Treatment
+from authorless.treat.rates import Usage, private, stop_rates
+
+NO_RATES = pl.DataFrame(
+    schema={
+        "source": pl.String,
+        "word": pl.String,
+        "count": pl.Int64,
+        "stop_rate": pl.Float64,
+        "removed": pl.Int64,
+        "private": pl.Boolean,
+        "source_column": pl.String,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Subsampled:
+    """A corpus after subsampling, with a row like those of `NO_RATES` for each non-zero rate."""
+
+    corpus: Corpus
+    rates: pl.DataFrame
+
+
+def require_sources(catalogue: Catalogue, treatment: Treatment) -> None:
+    """Stop if a treatment needs sources to compare, and a source column has fewer than two."""
+    for column in catalogue.source_columns if treatment.method != "none" else ():
+        names = catalogue.documents[column].drop_nulls().unique()
+        if len(names) < 2:
+            found = f"only one source, {listing(names)}, in {catalogue.source_origin}" if len(names) else "no source"
+            seen = f" The columns are {listing(catalogue.columns, 40)}." if catalogue.columns else ""
+            raise UserError(
+                f"The treatment {treatment} compares sources and needs at least two, but the input has {found}.{seen} "
+                "Name the right column with --source (in Python, a list of texts takes sources=), "
+                "or use --treatment none for ordinary LDA."
+            )
+
+
+def subsample(corpus: Corpus, treatment: Treatment, seed: int, protected: Array | None = None) -> Subsampled:
+    """Thin a corpus by each of its source columns in turn. `protected` marks words of `corpus.prepared` to spare."""
+    require_sources(corpus.catalogue, treatment)
+    tables = [NO_RATES]
+    for column in corpus.catalogue.source_columns if treatment.method != "none" else ():
+        usage = Usage(corpus.source_word(column))
+        if usage.sources < 2:
+            raise UserError(
+                f"The treatment {treatment} needs two sources with pages long enough to train on, but {column!r} "
+                f"has {usage.sources}. Lower --min-tokens, or use --treatment none."
+            )
+        rates = stop_rates(usage, treatment.method, treatment.level)
+        if protected is not None:
+            rates[np.isin(usage.word, corpus.renamed[protected])] = 0
+        thinned = thin(corpus, column, usage, rates, seed)
+        corpus = thinned.corpus
+        tables.append(thinned.rates)
+    return Subsampled(corpus, pl.concat(tables))
+
+
+def thin(corpus: Corpus, column: str, usage: Usage, rates: Array, seed: int) -> Subsampled:
+    """Drop each token independently, at the rate of its source and word: one for each entry of `usage`."""
+    sources, table = corpus.sources(column), with_entries(usage.counts, rates).copy()
+    table.eliminate_zeros()
+    stream = corpus.catalogue.source_columns.index(column)
+    calls = (
+        (table, shard.spread(sources.of_page), corpus.word[shard.tokens], seed, stream, shard.tokens.start)
+        for shard in corpus.shards
+    )
+    dropped, parts = allocate(len(corpus.word), bool), []
+    for shard, (mask, counts) in zip(corpus.shards, parallel.each(_draw, calls), strict=True):
+        dropped[shard.tokens] = mask
+        parts.append(counts)
+    chosen = np.flatnonzero(rates)
+    source, word = rows_of(usage.counts)[chosen], usage.word[chosen]
+    rows = {
+        "source": sources.names.gather(source),
+        "word": corpus.vocabulary.gather(word),
+        "count": usage.counts.data[chosen],
+        "stop_rate": rates[chosen],
+        "removed": look_up(total(parts), source, word),
+        "private": private(usage)[chosen],
+        "source_column": pl.repeat(column, len(chosen), eager=True),
+    }
+    listed = pl.DataFrame(rows, NO_RATES.schema).sort("source", "removed", "word", descending=[False, True, False])
+    return Subsampled(corpus.drop(dropped, Fate.THINNED), listed)
+
+
+def _draw(
+    rates: sparse.csr_array, source: Array, word: Array, seed: int, stream: int, start: int
+) -> tuple[Array, sparse.csr_array]:
+    dropped = uniforms(seed, stream, start, len(word)) < look_up(rates, source, word)
+    return dropped, tally(source[dropped], word[dropped], rates.shape)
+
+
+def rate_table(rates: pl.DataFrame, corpus: Corpus, column: str = "source") -> sparse.csr_array:
+    """Listed stop rates as a sparse table over a corpus's sources and vocabulary.
+
+    Where a later stemmer has merged words, or a word was thinned twice, the highest rate holds.
+    """
+    listed, names = rates.filter(pl.col("source_column") == column), corpus.sources(column).names
+    pairs = pl.DataFrame(
+        {
+            "row": positions(listed["source"], names),
+            "word": corpus.index_of(listed["word"]),
+            "rate": listed["stop_rate"],
+        }
+    )
+    pairs = pairs.filter(pl.col("row") >= 0, pl.col("word") >= 0).group_by("row", "word").max()
+    entries = pairs["rate"].to_numpy(), (pairs["row"].to_numpy(), pairs["word"].to_numpy())
+    return sparse.csr_array(entries, shape=(len(names), len(corpus.vocabulary)))
