@@ -8,8 +8,6 @@ from authorless.data.corpus import Corpus
 
 BANDS, HASHES_PER_BAND = 16, 3
 NEAR_LEAST_TOKENS = 6
-# The share of a text's word pairs that a near copy may lack; without word order, the share of its words.
-TOLERANCE = {True: 1 / 3, False: 1 / 5}
 
 
 def find_copies(prepared: Corpus, starts: Array) -> tuple[Array, Array]:
@@ -34,7 +32,7 @@ def find_copies(prepared: Corpus, starts: Array) -> tuple[Array, Array]:
         same = key[1:] == key[:-1]
         crowded = np.flatnonzero(np.append(same, False) | np.append(False, same))
         queue = candidates[ranked[crowded].astype(np.uint32)]
-        kernels.link(prepared.word, starts, prepared.ordered, TOLERANCE[prepared.ordered], queue, key[crowded], model)
+        kernels.link(prepared.word, starts, prepared.ordered, queue, key[crowded], model)
     while (model[model] != model).any():
         model = model[model]
     return equal, model[equal]
@@ -42,7 +40,7 @@ def find_copies(prepared: Corpus, starts: Array) -> tuple[Array, Array]:
 
 def _first_equal(prepared: Corpus, digests: Array) -> Array:
     # Texts that differ only in words that the limits dropped are not exact copies.
-    if (by_page := getattr(prepared, "digest", None)) is not None:
-        np.add.at(digests, prepared.page_document, by_page)
+    if prepared.digest is not None:
+        np.add.at(digests, prepared.page_document, prepared.digest)
     first = pl.col("index").min().over("digest")
     return pl.DataFrame({"digest": digests}).with_row_index().select(first).to_series().to_numpy().astype(np.int64)

@@ -48,11 +48,20 @@ def sketch(word: Array, starts: Array, ordered: bool, multipliers: Array, digest
 
 
 @kernel
-def _resembles(word: Array, starts: Array, longer: int, shorter: int, ordered: bool, tolerance: float) -> bool:
-    """Whether the shingles of the longer that the shorter lacks are at most `tolerance` of its distinct ones."""
+def _allowance(shingles: int, ordered: bool) -> float:
+    """How many of a text's distinct shingles a near copy may lack: a fifth, or in a short text one changed word's."""
+    return min(shingles / 3, shingles / 5 + 2 * ordered)
+
+
+@kernel
+def _resembles(word: Array, starts: Array, longer: int, shorter: int, ordered: bool) -> bool:
+    """Whether the shorter document has nearly all the shingles of the longer, as often.
+
+    The allowance follows the distinct shingles, so long texts in a small vocabulary do not match by chance.
+    """
     length = starts[longer + 1] - starts[longer] - ordered
     missing = length - (starts[shorter + 1] - starts[shorter] - ordered)
-    if missing > tolerance * length:
+    if missing > _allowance(length, ordered):
         return False
     size = 16
     while size < 2 * length:
@@ -72,13 +81,13 @@ def _resembles(word: Array, starts: Array, longer: int, shorter: int, ordered: b
                 unmatched[slot] -= 1
             else:
                 missing += 1
-                if missing > tolerance * distinct:
+                if missing > _allowance(distinct, ordered):
                     return False
-    return missing <= tolerance * distinct
+    return missing <= _allowance(distinct, ordered)
 
 
 @kernel
-def link(word: Array, starts: Array, ordered: bool, tolerance: float, queue: Array, keys: Array, model: Array) -> None:
+def link(word: Array, starts: Array, ordered: bool, queue: Array, keys: Array, model: Array) -> None:
     """Set `model[d]` to a document that d resembles, among those before it in the queue that have its key.
 
     Each is compared with a few rivals only, so a huge bucket costs no more for each document than a small one.
@@ -90,7 +99,7 @@ def link(word: Array, starts: Array, ordered: bool, tolerance: float, queue: Arr
         document = queue[i]
         if model[document] == document:
             for rival in range(min(met, _RIVALS)):
-                if _resembles(word, starts, rivals[rival], document, ordered, tolerance):
+                if _resembles(word, starts, rivals[rival], document, ordered):
                     model[document] = rivals[rival]
                     break
         leader, known = model[document], False
@@ -120,13 +129,13 @@ def _anchor(word: Array, place: int, width: int) -> np.uint64:
 
 
 @kernel
-def _shared_run(word: Array, starts: Array, document: int, place: int, origin: int) -> tuple[int, int]:
-    """How many words agree before, and from, a place and an earlier one, without leaving either's document."""
+def _shared_run(word: Array, starts: Array, document: int, place: int, origin: int, reach: int) -> tuple[int, int]:
+    """How many words agree before (up to `reach`) and from two places, without leaving either's document."""
     other, above = 0, document
     while above - other > 1:
         middle = (other + above) // 2
         other, above = (middle, above) if starts[middle] <= origin else (other, middle)
-    room = min(place - starts[document], origin - starts[other])
+    room = min(place - starts[document], origin - starts[other], reach)
     before = 0
     while before < room and word[place - before - 1] == word[origin - before - 1]:
         before += 1
@@ -138,12 +147,33 @@ def _shared_run(word: Array, starts: Array, document: int, place: int, origin: i
 
 
 @kernel
+def _recall(
+    word: Array, starts: Array, document: int, place: int, reach: int, least: int, digest: np.uint64, table: Array
+) -> tuple[int, int, int]:
+    """An earlier document's place that shares a long run with this one, and the run's extent before and from it.
+
+    If there is none, the extents are 0, and the table remembers this anchor: part of its hash, and its place.
+    """
+    tag = (digest >> _PLACE_BITS) | np.uint64(1)
+    first = np.int64((np.uint64(np.uint32(digest >> np.uint64(8))) * np.uint64(len(table) - _PROBES)) >> _HALF)
+    for slot in range(first, first + _PROBES):
+        if table[slot] == 0:
+            table[slot] = tag << _PLACE_BITS | np.uint64(place)
+            break
+        origin = np.int64(table[slot] & _PLACE)
+        if table[slot] >> _PLACE_BITS == tag and origin < starts[document]:
+            before, after = _shared_run(word, starts, document, place, origin, reach)
+            if after > least // 2 and before + after >= least:
+                return origin, before, after
+    return 0, 0, 0
+
+
+@kernel
 def repeats(
     word: Array, starts: Array, documents: Array, least: int, stride: int, table: Array, found: Array
 ) -> tuple[int, int]:
-    """Find the runs of at least `least` words that an earlier document has too.
+    """Find the runs of at least `least` words that an earlier document has too, using one anchor in `stride`.
 
-    `table` remembers the anchors seen so far: part of each one's hash, and its place. One anchor in `stride` is used.
     Each run fills a row of `found` with its place, its earlier place and its length. Returns the number of rows,
     and of documents searched: the search stops before one for which the rows might not suffice.
     """
@@ -154,25 +184,12 @@ def repeats(
         if count + (starts[document + 1] - place) // width >= len(found):
             return count, searched
         while place + width <= starts[document + 1]:
-            digest = _anchor(word, place, width)
-            step = 1
+            digest, after = _anchor(word, place, width), 0
             if digest != 0 and (stride == 1 or (digest >> _HALF) % np.uint64(stride) == 0):
-                tag = (digest >> _PLACE_BITS) | np.uint64(1)
-                first = np.int64(
-                    (((digest >> np.uint64(8)) & np.uint64(0xFFFFFFFF)) * np.uint64(len(table) - _PROBES)) >> _HALF
-                )
-                for slot in range(first, first + _PROBES):
-                    if table[slot] == 0:
-                        table[slot] = tag << _PLACE_BITS | np.uint64(place)
-                        break
-                    origin = np.int64(table[slot] & _PLACE)
-                    if table[slot] >> _PLACE_BITS == tag and origin < starts[document]:
-                        before, after = _shared_run(word, starts, document, place, origin)
-                        if after >= width and before + after >= least:
-                            before = min(before, place - covered)
-                            found[count, 0], found[count, 1] = place - before, origin - before
-                            found[count, 2] = before + after
-                            count, covered, step = count + 1, place + after, after
-                            break
-            place += step
+                reach = max(place - covered, least - width)
+                origin, before, after = _recall(word, starts, document, place, reach, least, digest, table)
+                if after > 0:
+                    found[count, 0], found[count, 1], found[count, 2] = place - before, origin - before, before + after
+                    count, covered = count + 1, place + after
+            place += max(after, 1)
     return count, len(documents)
