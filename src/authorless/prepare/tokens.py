@@ -1,0 +1,76 @@
+"""From chunks to tokens: the words of each distinct chunk are found once, and then copied by index."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from authorless.data.arrays import Array, offsets_of
+from authorless.prepare.chunks import encode
+from authorless.prepare.words import Rule, spelled, written_words
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The words in some distinct chunks. Chunk c holds the entries from `offsets[c]` up to `offsets[c + 1]`.
+
+    Attributes:
+        written: each entry as the chunk has it.
+        word: each entry's index in `words`.
+    """
+
+    chunks: pl.Series
+    offsets: Array
+    written: pl.Series
+    word: Array
+    words: pl.Series
+
+    @classmethod
+    def of(cls, chunks: pl.Series, rule: Rule, known: pl.Series | None = None) -> "Lexicon":
+        """Apply a rule to chunks. One that is among the `known` words is taken as it stands."""
+        lists = written_words(chunks, rule)
+        if known is not None:
+            exact = chunks.is_in(known.implode())
+            lists = written_words(chunks, Rule.VERBATIM).zip_with(exact, lists)
+        written = lists.explode(empty_as_null=False, keep_nulls=False)
+        counts = lists.list.len().fill_null(0).to_numpy()
+        words = spelled(written, rule)
+        if known is not None:
+            words = written.zip_with(pl.Series(np.repeat(exact.to_numpy(), counts)), words)
+        return cls(chunks, offsets_of(counts), written, *encode(words))
+
+    def expand(self, code: Array) -> tuple[Array, Array]:
+        """The entries of a run of chunks, and where each chunk's own start among them."""
+        counts = np.diff(self.offsets)[code]
+        firsts = offsets_of(counts)
+        entry = np.repeat(self.offsets[code] - firsts[:-1], counts)
+        entry += np.arange(len(entry))
+        return entry, firsts
+
+    def follows(self, entry: Array, firsts: Array, offsets: Array) -> Array:
+        """Whether only white space parts each token from the one before it on its page. Pages start at `offsets`."""
+        holder = self.chunks.gather(np.repeat(np.arange(len(self.chunks)), np.diff(self.offsets)))
+        opens, closes = holder.str.starts_with(self.written).to_numpy(), holder.str.ends_with(self.written).to_numpy()
+        chunk = np.repeat(np.arange(len(firsts) - 1), np.diff(firsts))
+        follows = np.zeros(len(entry), bool)
+        follows[1:] = (np.diff(chunk) == 1) & closes[entry[:-1]] & opens[entry[1:]]
+        follows[offsets[offsets < len(entry)]] = False
+        return follows
+
+    def places(self) -> tuple[Array, Array]:
+        """The characters of its chunk at which each entry starts and ends."""
+        written, starts = self.written.to_list(), []
+        for chunk, first, end in zip(self.chunks, self.offsets[:-1].tolist(), self.offsets[1:].tolist(), strict=True):
+            position = 0
+            for word in written[first:end]:
+                starts.append(chunk.index(word, position))
+                position = starts[-1] + len(word)
+        start = np.array(starts, np.int64)
+        return start, start + self.written.str.len_chars().to_numpy()
+
+
+def positions(words: pl.Series, vocabulary: pl.Series) -> Array:
+    """Each word's index in a vocabulary, or −1."""
+    index = vocabulary.to_frame("word").with_row_index()
+    found = words.to_frame("word").join(index, on="word", how="left", maintain_order="left")
+    return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()
