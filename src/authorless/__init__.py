@@ -9,7 +9,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _COMMANDS = "audit check compare demo edit export fit infer report resume study subsample".split()
-_HOMES = {name: f"commands.{name}" for name in _COMMANDS} | {"UserError": "errors"}
+_HOMES = {name: f"commands.{name}" for name in _COMMANDS} | {"Model": "model", "load": "model", "UserError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

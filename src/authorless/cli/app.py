@@ -1,9 +1,10 @@
 """The `authorless` program: its commands, and how it ends on a mistake."""
 
+import signal
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -42,8 +43,17 @@ def _options(
 
 def main() -> None:
     """Run the command line. A user's mistake exits with status 2."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="authorless")
     except UserError as error:
-        print(f"Error: {plain(error)}", file=sys.stderr)
-        sys.exit(2)
+        _stop(f"Error: {error}", error, 2)
+    except OSError as error:
+        _stop(f"Error: {error}", error, 1)
+    except MemoryError as error:
+        _stop("Error: the machine ran out of memory. Use fewer topics, or raise --min-docs.", error, 1)
+
+
+def _stop(message: str, error: BaseException, status: int) -> NoReturn:
+    print(plain("\n".join([message, *getattr(error, "__notes__", ())])), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,60 @@
+"""A trained model, as users hold it."""
+
+import os
+from pathlib import Path
+
+from authorless import pipeline, progress
+from authorless.job import timing
+from authorless.results import Results
+from authorless.settings import ComputeSettings, Settings, TreatSettings, takes
+from authorless.store.run_folder import RunFolder, holding, read_finished, write_summary, write_tables
+
+
+class Model(Results):
+    """A corpus, a topic for each token, and the priors, with every table that derives from them.
+
+    A model never changes: `edit` returns a new one.
+    """
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.corpus.documents):,} documents, {len(self.corpus.word):,} tokens"
+        return f"<Model: {self.state.topic_count} topics, {sizes}, treatment {self.settings.treat.treatment}>"
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the whole run folder: the model first, then its tables and report."""
+        with holding(folder, overwrite) as run:
+            run.begin(self.job, self.baseline and self.baseline.job)
+            run.commit()
+            self.write_views(run.path)
+        return run.path
+
+    def write_views(self, folder: Path) -> None:
+        """Write the tables, report and summary beside a stored model."""
+        from authorless.reports import write_report
+
+        if self.baseline is not None:
+            self.baseline.write_views(folder / "baseline")
+        with progress.task("Writing the tables"):
+            write_tables(self, folder)
+        with progress.task("Writing the report"), timing(self.job.seconds, "report"):
+            write_report(self, folder / "report.html")
+        write_summary(self, folder)
+
+    @takes(TreatSettings, ComputeSettings)
+    def edit(self, *, treatment: str = "none", settings: Settings) -> "Model":
+        """Treat the trained model. Every surviving token keeps its topic, and all tables are computed afresh."""
+        return Model(pipeline.edited(self.job, settings.changed(treatment=treatment).treat))
+
+
+def load(folder: str | os.PathLike[str]) -> Model:
+    """Open the model in a run folder."""
+    return Model(*read_finished(folder))
+
+
+def finish(run: RunFolder) -> Model:
+    """Train a stored job and its baseline to the end, with checkpoints, and write the rest of the run folder."""
+    job = pipeline.trained(run.job, run.save)
+    model = Model(job, run.baseline and pipeline.trained(run.baseline, run.save_baseline))
+    run.commit()
+    model.write_views(run.path)
+    return model

@@ -1,0 +1,128 @@
+"""The stages of a run, each taking a job one step further. Commands and studies all go through these."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from authorless import progress
+from authorless.data.corpus import Corpus
+from authorless.data.state import State
+from authorless.errors import UserError
+from authorless.job import Job, timing
+from authorless.prepare import prepare
+from authorless.read import read
+from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
+from authorless.settings.treatment_names import Treatment
+from authorless.train import compile_kernels, grid_for, train
+from authorless.treat.chain import check_treatments, clean, losses, without_shortened_pages
+from authorless.treat.stoplist import stop_mask
+from authorless.treat.subsample import Subsampled, require_sources, subsample
+
+Save = Callable[[Job], None]
+
+CHECKPOINT_SECONDS = 5.0
+CHECKPOINT_SHARE = 0.01
+
+
+def prepared(inputs: Any, settings: Settings) -> Job:
+    """Read and prepare the input. The job's settings hold the limits as they were applied."""
+    check_treatments(settings.treat)
+    seconds: dict[str, float] = {}
+    with timing(seconds, "prepare"):
+        options = settings.prepare
+        reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
+        corpus = prepare(reading, options)
+    limits = {
+        name: corpus.preparation[name]
+        for name in option_names(PrepareSettings)
+        if getattr(options, name) is None and name in corpus.preparation
+    }
+    return Job(corpus, settings.changed(**limits), seconds=seconds)
+
+
+def cleaned(job: Job) -> Job:
+    """De-duplicate, stop and stem. The keep-list is read now too, so that no later stage needs a file."""
+    require_sources(job.corpus.catalogue, Treatment.named(job.settings.treat.treatment))
+    settings, seconds = job.settings, dict(job.seconds)
+    if settings.treat.keep is not None:
+        kept = job.corpus.prepared.vocabulary.filter(stop_mask(job.corpus, settings.treat.keep))
+        settings = settings.changed(keep=kept.to_list())
+    with timing(seconds, "treat"):
+        return replace(job, corpus=clean(job.corpus, settings.treat), settings=settings, seconds=seconds)
+
+
+def without_subsampling(job: Job) -> Job:
+    """The baseline of a job that has not been subsampled yet."""
+    return replace(job, settings=job.settings.changed(treatment="none"), seconds=dict(job.seconds))
+
+
+def _thinned(corpus: Corpus, settings: Settings) -> Subsampled:
+    protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
+    return subsample(corpus, Treatment.named(settings.treat.treatment), settings.train.seed, protected)
+
+
+def subsampled(job: Job) -> Job:
+    """Thin each source's over-used words, and leave out the pages that this makes too short."""
+    if job.rates is not None:
+        return job
+    seconds = dict(job.seconds)
+    with timing(seconds, "treat"), progress.task("Subsampling"):
+        thinned = _thinned(job.corpus, job.settings)
+        corpus = without_shortened_pages(job.corpus, thinned.corpus)
+    notes = losses(job.corpus, corpus, job.settings.treat.treatment)
+    return replace(job, corpus=corpus, rates=thinned.rates, notes=job.notes + notes, seconds=seconds)
+
+
+def trained(job: Job, save: Save | None = None) -> Job:
+    """Subsample and train, from wherever the job stands. `save` gets checkpoints, the first and last included."""
+    if job.finished:
+        return job
+    job = subsampled(job)
+    job = replace(job, settings=job.settings.changed(grid=job.settings.train.grid or grid_for(job.corpus)))
+    seconds = dict(job.seconds)
+    with timing(seconds, "compile"):
+        compile_kernels(job.settings.train)
+    began = due = time.perf_counter()
+
+    def so_far(state: State) -> Job:
+        spent = seconds.get("train", 0.0) + time.perf_counter() - began
+        return replace(job, state=state, seconds=seconds | {"train": spent})
+
+    def checkpoint(current: Callable[[], State]) -> None:
+        nonlocal due
+        if save is not None and (now := time.perf_counter()) >= due:
+            save(so_far(current()))
+            due = now + max(CHECKPOINT_SECONDS, (time.perf_counter() - now) / CHECKPOINT_SHARE)
+
+    done = so_far(train(job.corpus, job.settings.train, start=job.state, checkpoint=checkpoint))
+    if save is not None:
+        save(done)
+    return done
+
+
+def edited(job: Job, treatments: TreatSettings) -> Job:
+    """Treat a trained job. Every surviving token keeps its topic."""
+    assert job.state is not None
+    assert job.rates is not None
+    asked = replace(job.settings, treat=treatments)
+    changes = {name: value for name in vars(treatments) if (value := asked.stored()[name]) not in (None, "none")}
+    if not changes.keys() - {"keep"}:
+        raise UserError("There is nothing to edit. Give --stoplist, --stem, --treatment or --dedupe.")
+    check_treatments(treatments)
+    seconds = dict(job.seconds)
+    with timing(seconds, "edit"):
+        before = clean(job.corpus, treatments)
+        thinned = _thinned(before, asked)
+        state = job.state.follow(thinned.corpus)
+    return replace(
+        job,
+        corpus=thinned.corpus,
+        rates=pl.concat([job.rates, thinned.rates]),
+        state=state,
+        edits=(*job.edits, changes),
+        notes=job.notes + losses(before, thinned.corpus, treatments.treatment),
+        seconds=seconds,
+    )

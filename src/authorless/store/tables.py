@@ -1,0 +1,51 @@
+"""Tables as files: CSV that spreadsheets open correctly, and Parquet. Both are written a chunk at a time."""
+
+import json
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from authorless.store.files import replacing
+
+Chunks = pl.DataFrame | Iterable[pl.DataFrame]
+
+_FORMULA = r"^'*[=+\-@\t\r]"
+_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
+
+
+def defused(text: pl.Series) -> pl.Series:
+    """Put an apostrophe before text that a spreadsheet would run as a formula. Our readers take it off again.
+
+    >>> defused(pl.Series(["=1+1", "-44", "plain"])).to_list()
+    ["'=1+1", '-44', 'plain']
+    """
+    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return ("'" + text).zip_with(risky, text).alias(text.name)
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
+        cells = [None if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in column.to_list()]
+        column = pl.Series(column.name, cells, pl.String)
+    return defused(column.cast(pl.String)) if column.dtype in (pl.String, pl.Categorical, pl.Enum) else column
+
+
+def write_csv(path: Path, chunks: Chunks) -> None:
+    """Write UTF-8 with a byte-order mark, without which Excel misreads every accent."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for number, chunk in enumerate([chunks] if isinstance(chunks, pl.DataFrame) else chunks):
+            cells = pl.DataFrame([_as_cells(column) for column in chunk])
+            cells.columns = defused(pl.Series(chunk.columns)).to_list()
+            cells.write_csv(file, include_header=number == 0, include_bom=number == 0)
+
+
+def write_parquet(path: Path, chunks: Chunks) -> None:
+    """Write exact values."""
+    rest = iter([chunks] if isinstance(chunks, pl.DataFrame) else chunks)
+    first = next(rest)
+    stream = register_io_source(lambda *_: chain([first], rest), schema=first.schema)
+    with replacing(path) as temporary:
+        stream.sink_parquet(temporary, compression_level=1, row_group_size=max(len(first), 1))

@@ -1,0 +1,53 @@
+"""The treatments in their fixed order: de-duplication, the stop list, stemming, and last subsampling."""
+
+import numpy as np
+
+from authorless.data.corpus import Corpus, Fate
+from authorless.errors import UserError
+from authorless.settings import TreatSettings
+from authorless.treat.duplicates import dedupe
+from authorless.treat.stem import check_stemmer, stem
+from authorless.treat.stoplist import check_stoplist, remove_stop_words
+
+LEAST_SURVIVING = 0.1
+
+
+def check_treatments(settings: TreatSettings) -> None:
+    """Raise the error for a missing list or an unknown stemmer now, before any long work."""
+    check_stoplist(settings.stoplist)
+    check_stoplist(settings.keep)
+    check_stemmer(settings.stem)
+
+
+def clean(corpus: Corpus, settings: TreatSettings) -> Corpus:
+    """Apply the treatments that come before subsampling."""
+    if settings.dedupe != "none":
+        corpus = dedupe(corpus, settings.dedupe)
+    if settings.stoplist is not None:
+        corpus = remove_stop_words(corpus, settings.stoplist)
+    return corpus if settings.stem is None else stem(corpus, settings.stem)
+
+
+def without_shortened_pages(before: Corpus, after: Corpus) -> Corpus:
+    """Leave out the pages that subsampling took under the least length to train on."""
+    least = before.preparation.get("min_tokens", 0)
+    return after.drop_pages((after.lengths < least) & (before.lengths >= least), Fate.SHORT)
+
+
+def losses(before: Corpus, after: Corpus, treatment: str) -> tuple[str, ...]:
+    """Say so if subsampling took most of the text or of many sources, and stop if next to nothing is left."""
+    left, had = len(after.word), len(before.word)
+    if left < LEAST_SURVIVING * had:
+        raise UserError(
+            f"The treatment {treatment} leaves only {left:,} of {had:,} tokens to train on, with "
+            f"{len(before.sources()):,} sources. They share too few words for it, or are too few. "
+            "Choose a milder treatment, another --source, or --treatment none."
+        )
+    sources = before.sources()
+    halved = sources.sum(after.lengths) < sources.sum(before.lengths) / 2
+    if left < had / 2:
+        return (f"The treatment {treatment} left only {left / had:.0%} of the tokens to train on.",)
+    if halved.any():
+        names = ", ".join(sources.names.gather(np.flatnonzero(halved)[:5]))
+        return (f"The treatment {treatment} took over half the tokens of {halved.sum():,} source(s), such as {names}.",)
+    return ()
