@@ -10,8 +10,6 @@ import sys
 import threading
 from pathlib import Path
 
-import numpy as np
-
 os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
 
 from numba.cuda.simulator.kernel import BlockThread

@@ -147,7 +147,7 @@ def fill(array: Array, value: int) -> None:
 
 @cuda.jit
 def tally(table: Array, small: Array, large: Array, large_count: Array) -> None:
-    """Count a table's non-zero cells in `small[count, topic]`. List those past its end in `large`, as (topic, count)."""
+    """Count the non-zero cells in `small[count, topic]`. List those past its end in `large`, as (topic, count)."""
     for cell in range(cuda.grid(1), len(table), cuda.gridsize(1)):
         count = table[cell]
         if count >= small.shape[0]:

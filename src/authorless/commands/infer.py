@@ -1,0 +1,73 @@
+"""`infer`: the topics of new documents."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from authorless.errors import UserError
+from authorless.measure.new_documents import NewDocuments, Rows, check_rows
+from authorless.model import Model, load
+from authorless.settings import ComputeSettings, ReadSettings, Settings, takes
+from authorless.store.files import claim_file
+from authorless.store.tables import write_csv, write_parquet
+
+Place = str | os.PathLike[str]
+OPTIONS = ReadSettings, "vocabulary", ComputeSettings
+WRITERS = {".csv": write_csv, ".parquet": write_parquet}
+
+
+@takes(*OPTIONS)
+def infer(
+    run: Place | Model,
+    inputs: Any,
+    output: Place | None = None,
+    *,
+    rows: Rows = "documents",
+    overwrite: bool = False,
+    settings: Settings,
+) -> pl.DataFrame:
+    """The topic shares of new documents under a trained model, laid out as `documents.csv`.
+
+    A further column, `unknown_words`, counts the words that the model's vocabulary lacks. A document with no word to go
+    by has the status `empty` and no shares.
+
+    Args:
+        run: a run folder, or a model.
+        inputs: anything that `fit` reads. Sources are optional; a known source's private words are left out.
+        output: a `.csv` or `.parquet` file to write the table to as well.
+        rows: "pages" gives a row for each page; "tokens" gives each token that counts, with its topic.
+        overwrite: replace `output` if it exists.
+    """
+    return _inferred(run, inputs, output, rows, overwrite, settings).table(rows)
+
+
+@takes(*OPTIONS)
+def infer_to_file(
+    run: Place, inputs: Any, output: Place, *, rows: Rows, overwrite: bool, settings: Settings
+) -> NewDocuments:
+    """Write the table of `infer` without ever holding all of it."""
+    return _inferred(run, inputs, output, rows, overwrite, settings)
+
+
+def _inferred(
+    run: Place | Model, inputs: Any, output: Place | None, rows: Rows, overwrite: bool, settings: Settings
+) -> NewDocuments:
+    check_rows(rows)
+    model = run if isinstance(run, Model) else load(run)
+    path = None if output is None else _claimed(Path(output).expanduser(), overwrite, inputs)
+    new = NewDocuments(model.state, model.removed, model.settings, inputs, settings)
+    if path is not None:
+        WRITERS[path.suffix.lower()](path, new.chunks(rows))
+    return new
+
+
+def _claimed(path: Path, overwrite: bool, inputs: Any) -> Path:
+    if not path.is_dir() and path.suffix.lower() not in WRITERS:
+        raise UserError(f"{str(path)!r} does not end in .csv or .parquet, which are what infer writes. Rename it.")
+    given = inputs if isinstance(inputs, list | tuple) else [inputs]
+    places = (os.path.expanduser(item) for item in given if isinstance(item, str | os.PathLike))  # noqa: PTH111
+    if path.exists() and any(os.path.exists(place) and path.samefile(place) for place in places):  # noqa: PTH110
+        raise UserError(f"{str(path)!r} is also an input, and its texts would be lost. Choose another name with -o.")
+    return claim_file(path, overwrite)
