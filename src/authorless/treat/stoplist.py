@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from authorless import progress
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.errors import UserError, listing
+from authorless.prepare import as_words
 from authorless.treat import english
 from authorless.treat.languages import CODES, NAMES
 from authorless.treat.stem import shown_as_commonest
@@ -59,13 +59,9 @@ def stop_mask(corpus: Corpus, stoplist: Any) -> Array:
         ranked = pl.DataFrame({"word": prepared.vocabulary, "count": prepared.word_counts})
         words = ranked.sort("count", "word", descending=[True, False])["word"].head(min(wanted, len(ranked)))
     else:
-        words = _as_tokens(wanted, prepared)
+        spelled = as_words(wanted, prepared.preparation.get("pretokenized", False))
+        words = pl.Series([*wanted, *spelled], dtype=pl.String)
     return prepared.vocabulary.is_in(words.implode()).to_numpy()
-
-
-def _as_tokens(entries: list[str], prepared: Corpus) -> pl.Series:
-    normal = [unicodedata.normalize("NFC", entry.lower()).replace("’", "'") for entry in entries]
-    return pl.Series([*entries, *normal], dtype=pl.String)
 
 
 def _resolved(stoplist: Any) -> list[str] | int:
