@@ -1,0 +1,87 @@
+"""Putting a page into one file that needs no network, and in which only our own scripts can run."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from importlib import metadata, resources
+from typing import Any
+
+import jinja2
+import orjson
+import platformdirs
+from markupsafe import Markup
+
+from authorless import __version__
+from authorless.reports.theme import DARK, LIGHT
+from authorless.store.files import write_text
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("authorless.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def cell(value: Any) -> str:
+    """A value as a table shows it.
+
+    >>> [cell(value) for value in (12345, 0.012345, 1234.5, True, None, ["a", "b"])]
+    ['12,345', '0.0123', '1,234', 'yes', '', 'a, b']
+    """
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 99.95 else f"{value:#.3g}"
+    return ", ".join(map(cell, value)) if isinstance(value, list) else str(value)
+
+
+def _as_json(value: Any) -> Markup:
+    """JSON for a script element, which no `<` may end early. NaN becomes null."""
+    return Markup(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", rb"\u003c").decode())
+
+
+templates.filters |= {"cell": cell, "json": _as_json}
+
+
+@cache
+def _vega() -> str:
+    """Vega, Vega-Lite and Vega-Embed. Bundling them takes a second, so the result is kept in the user's cache."""
+    kept = platformdirs.user_cache_path("authorless") / f"vega-{metadata.version('vl-convert-python')}.js"
+    with suppress(OSError):
+        return kept.read_text("utf-8")
+    import vl_convert
+
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_text(kept, bundle)
+    return bundle
+
+
+def _joined(modules: Sequence[str]) -> str:
+    """Our JavaScript modules as one. They share a scope there, so their imports of each other go."""
+    folder = resources.files("authorless.reports") / "scripts"
+    text = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in modules)
+    return re.sub(r"^import [^;]*;\n", "", text, flags=re.MULTILINE)
+
+
+def render(template: str, modules: Sequence[str], **values: Any) -> str:
+    """Fill a template that extends `base.html`, with some of our scripts in the order in which they must run."""
+    scripts = _vega(), _joined(modules)
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    return templates.get_template(template).render(
+        policy=f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+        scripts=map(Markup, scripts),
+        themes={"light": LIGHT, "dark": DARK},
+        version=__version__,
+        **values,
+    )
