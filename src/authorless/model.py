@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from authorless import pipeline, progress
 from authorless.job import timing
+from authorless.measure.new_documents import NewDocuments
 from authorless.results import Results
-from authorless.settings import ComputeSettings, Settings, TreatSettings, takes
+from authorless.settings import ComputeSettings, ReadSettings, Settings, TreatSettings, takes
 from authorless.store.run_folder import RunFolder, holding, read_finished, write_summary, write_tables
 
 
@@ -39,6 +43,11 @@ class Model(Results):
         with progress.task("Writing the report"), timing(self.job.seconds, "report"):
             write_report(self, folder / "report.html")
         write_summary(self, folder)
+
+    @takes(ReadSettings, "vocabulary", ComputeSettings)
+    def infer(self, inputs: Any, *, rows: str = "documents", settings: Settings) -> pl.DataFrame:
+        """Topic shares of new text, laid out as `documents`; with `rows`, for its `"pages"` or `"tokens"` instead."""
+        return NewDocuments(self.state, self.removed, self.settings, inputs, settings).table(rows)
 
     @takes(TreatSettings, ComputeSettings)
     def edit(self, *, treatment: str = "none", settings: Settings) -> "Model":

@@ -72,7 +72,7 @@ def status(trained: Array, shares: Shares) -> pl.Series:
     return pl.Series("status", ["empty", "inferred", "trained"]).gather(np.where(trained > 0, 2, shares.known))
 
 
-def _untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[slice, Array, Array]]:
+def untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[slice, Array, Array]]:
     """Shard by shard: the pages, and the words and offsets of their tokens that count but were not trained on."""
     prepared = corpus.prepared
     private = [
@@ -95,7 +95,7 @@ def _untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[sli
 def page_shares(state: State, rates: pl.DataFrame, seed: int = 0) -> Shares:
     """Each page's shares: of its trained tokens, its thinned shared words, and all of a page too short to train on."""
     parts = []
-    for pages, word, offsets in _untrained_tokens(state.corpus, rates):
+    for pages, word, offsets in untrained_tokens(state.corpus, rates):
         counts = state.page_topic[pages]
         if len(word):
             from authorless.train.inference import infer_counts
