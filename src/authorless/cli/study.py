@@ -1,0 +1,57 @@
+"""`authorless study`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import authorless
+from authorless.cli.options import Inputs, Output, Overwrite, with_options
+from authorless.cli.output import say, show
+from authorless.settings import STAGES
+from authorless.settings.study import KINDS, RUNS
+
+if TYPE_CHECKING:
+    from authorless.studies.outcome import Study
+
+SHOWN_ROWS = 40
+
+Kind = Annotated[str, typer.Argument(help=f"One of: {', '.join(KINDS)}.", metavar="KIND")]
+Runs = Annotated[int, typer.Option(help="Seeds for each setting.")]
+Full = Annotated[bool, typer.Option("--full", help="Use the paper's grid, which takes many times longer.")]
+Treatments = Annotated[
+    list[str] | None, typer.Option(help="Treatments to compare, such as none,cp-05. May be repeated.", metavar="NAMES")
+]
+Topics = Annotated[
+    list[str] | None, typer.Option(help="Numbers of topics, such as 25,50,100. May be repeated.", metavar="NUMBERS")
+]
+
+
+@with_options(*STAGES)
+def command(
+    kind: Kind,
+    inputs: Inputs,
+    output: Output,
+    runs: Runs = RUNS,
+    full: Full = False,
+    treatment: Treatments = None,
+    topics: Topics = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Train many models to learn which treatment, or how many topics, suits a corpus.
+
+    Example: authorless study authorless novels/ -o study --topics 100 --runs 5
+    """
+    grid = {"runs": runs, "full": full, "treatment": treatment, "topics": topics}
+    say_study(authorless.study(kind, inputs, output, overwrite=overwrite, **grid, **options), output)
+
+
+def say_study(study: "Study", folder: Path) -> None:
+    """Print a study's first table, its notes and its recommendation."""
+    first = next(iter(study.tables.values()))
+    show(first.head(SHOWN_ROWS), study.title + (f" (the first {SHOWN_ROWS} rows)" * (len(first) > SHOWN_ROWS)))
+    for note in study.notes:
+        say(f"Note: {note}", "yellow")
+    say(study.recommendation, "bold")
+    say(f"Open {folder / 'report.html'} in a browser. The tables and figures are beside it.")

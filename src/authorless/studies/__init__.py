@@ -1,0 +1,1 @@
+"""Studies: treatments × seeds × measures. Each kind is a module with a `Design`, and one runner serves them all."""

@@ -1,0 +1,71 @@
+"""A study's folder: its plan, corpus and runs, and the replacing of one study by another."""
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from authorless.errors import UserError
+from authorless.settings.study import Plan
+from authorless.store.files import OUR_PREFIX, claim_folder, write_text
+from authorless.store.model_reader import read_job
+from authorless.store.model_writer import ModelWriter
+from authorless.studies.design import Design, design_of
+from authorless.studies.stored_runs import StoredRuns
+
+FINISHED, UNFINISHED, PLAN = "study", "study-unfinished", "plan.json"
+SCRAP = f"{OUR_PREFIX}scrap"  # holds what is half written or half deleted
+MARKERS = f"{UNFINISHED}/{PLAN}", f"{FINISHED}/{PLAN}"
+
+
+def is_study(folder: str | os.PathLike[str]) -> bool:
+    """Whether a folder holds a study, finished or not."""
+    return any((Path(folder).expanduser() / marker).is_file() for marker in MARKERS)
+
+
+@contextmanager
+def holding(folder: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
+    """Hold a study's folder for writing. If the block fails, the error says how to go on."""
+    with claim_folder(folder, overwrite, "a study's folder", *MARKERS) as path:
+        try:
+            yield path
+        except BaseException as error:
+            if (path / UNFINISHED).exists() and not isinstance(error, UserError):
+                error.add_note(f"Finished runs are saved. Go on with: authorless resume {shlex.quote(str(path))}")
+            raise
+
+
+def begin(folder: Path, design: Design) -> None:
+    """Store what a study starts from. An earlier, finished study in the folder stays whole until `commit`."""
+    _discard(folder / UNFINISHED)
+    ModelWriter(folder / SCRAP / "corpus").save(design.job)
+    write_text(folder / SCRAP / PLAN, json.dumps(asdict(design.plan), indent=1))
+    (folder / SCRAP).rename(folder / UNFINISHED)
+
+
+def reopen(folder: Path) -> StoredRuns:
+    """The latest study in a folder, as far as it came."""
+    home = folder / (UNFINISHED if (folder / UNFINISHED).exists() else FINISHED)
+    try:
+        plan = Plan.asked(**json.loads((home / PLAN).read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise UserError(f"{str(home / PLAN)!r} is damaged ({error}). Restore it, or run the study again.") from error
+    return StoredRuns(home / "runs", design_of(plan.kind)(plan, read_job(home / "corpus")))
+
+
+def commit(folder: Path) -> None:
+    """Let a study whose runs have all finished take the place of the earlier one."""
+    if (folder / UNFINISHED).exists():
+        _discard(folder / FINISHED)
+        (folder / UNFINISHED).rename(folder / FINISHED)
+
+
+def _discard(home: Path) -> None:
+    scrap = home.with_name(SCRAP)
+    shutil.rmtree(scrap, ignore_errors=True)
+    if home.exists():
+        shutil.rmtree(home.rename(scrap), ignore_errors=True)
