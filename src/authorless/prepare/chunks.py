@@ -39,9 +39,10 @@ class Chunks:
 
 def encode(strings: pl.Series) -> tuple[Array, pl.Series]:
     """Each string's index among the distinct ones, and those."""
-    categories = pl.Categories.random()
-    coded = strings.cast(pl.Categorical(categories))
-    return coded.to_physical().to_numpy(), categories.to_series().cast(pl.String)
+    code = strings.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    example = np.zeros(int(code.max()) + 1 if len(code) else 0, np.uint32)
+    example[code] = np.arange(len(code), dtype=np.uint32)
+    return code, strings.gather(example)
 
 
 def chunks_of(texts: pl.Series, rule: Rule) -> Chunks:

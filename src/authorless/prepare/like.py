@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, positions
 from authorless.data.batch import Reading
 from authorless.data.corpus import Corpus
 from authorless.prepare.pages import Cutting
 from authorless.prepare.phrases import Phrases
 from authorless.prepare.spool import Spool
-from authorless.prepare.tokens import positions
 from authorless.prepare.words import Rule, lengths
 from authorless.settings.prepare import PAPER
 
@@ -38,6 +37,6 @@ def prepare_like(reading: Reading, corpus: Corpus, *, passages: bool = False) ->
         unknown, size = np.zeros(spool.page_count, np.int64), 0
         for part in spool.parts():
             unknown[part.shard.pages] = part.shard.count(strange[part.word])
-            size += np.count_nonzero(index[part.word] >= 0)
+            size += int(np.count_nonzero(index[part.word] >= 0))
         new = spool.corpus(index, vocabulary, size, reading.catalogue())
     return replace(new, preparation={**record, "rules": sorted(rule.value for rule in spool.rules)}), unknown

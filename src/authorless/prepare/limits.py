@@ -98,10 +98,13 @@ class WordLimits:
         return common.sum() > self.kept.sum() / 4 or (page_sized and tokens[common].sum() > self.tokens * 2 / 3)
 
     def _adapted_min_docs(self) -> int:
-        """The paper's number, lowered in a small corpus until it takes at most a quarter of the tokens left."""
+        """The paper's number, lowered in a small corpus until it takes at most a quarter of the tokens left.
+
+        A word on one page says nothing of which pages belong together, so 2 may take up to half.
+        """
         tokens, pages = self.census.tokens[self.kept], self.census.pages[self.kept]
-        least = PAPER["min_docs"]
-        while tokens.sum() < SMALL_CORPUS_TOKENS and tokens[pages < least].sum() > tokens.sum() / 4:
+        least, total = PAPER["min_docs"], tokens.sum()
+        while total < SMALL_CORPUS_TOKENS and tokens[pages < least].sum() > total / (2 if least == 2 else 4):
             least -= 1
         if least != PAPER["min_docs"]:
             self.notes.append(f"--min-docs is {least}, not {PAPER['min_docs']}, because the corpus is small.")

@@ -7,11 +7,11 @@ import polars as pl
 from scipy import sparse
 
 from authorless import parallel
-from authorless.data.arrays import Array, look_up, rows_of, tally, total
+from authorless.data.arrays import Array, look_up, positions, rows_of, tally, total
 from authorless.data.corpus import Shard
-from authorless.prepare.tokens import positions
 
 LEAST_NPMI = 0.5
+COMMON_SHARE = 0.001  # of all tokens; in books, the words that are on a quarter of the pages
 
 
 def find_phrases(
@@ -20,6 +20,7 @@ def find_phrases(
     """The pairs of eligible words that stand together on enough pages, and far more often than chance; strongest first.
 
     NPMI = log(P(a b) / (P(a) P(b))) / −log P(a b) is 0 for independent words, and 1 for words that are never apart.
+    A pair with a common word must also hold half the tokens of its rarer word: `new_york` does, `more_than` does not.
     `parts` yields the pages, the words and the `follows` of consecutive tokens, and `tokens` counts each word.
     """
     candidates = np.flatnonzero(eligible)
@@ -28,10 +29,11 @@ def find_phrases(
     pairs = total(parallel.each(_pairs, calls, local=True))
     frequent = pairs.data.imag >= least_pages
     first, second = candidates[rows_of(pairs)[frequent]], candidates[pairs.indices[frequent]]
-    together, share = np.log(pairs.data.real[frequent] / tokens.sum()), tokens / tokens.sum()
-    npmi = (together - np.log(share[first] * share[second])) / -together
+    together, apart = pairs.data.real[frequent] / tokens.sum(), tokens[np.stack([first, second])] / tokens.sum()
+    npmi = np.log(together / apart.prod(axis=0)) / -np.log(together)
+    bound = (apart.max(axis=0) <= COMMON_SHARE) | (together >= apart.min(axis=0) / 2)
     table = pl.DataFrame({"first": words.gather(first), "second": words.gather(second), "npmi": npmi})
-    chosen = table.filter(pl.col("npmi") >= LEAST_NPMI).sort(-pl.col("npmi"), "first", "second")
+    chosen = table.filter(bound & (npmi >= LEAST_NPMI)).sort(-pl.col("npmi"), "first", "second")
     return [list(pair) for pair in chosen.drop("npmi").iter_rows()]
 
 

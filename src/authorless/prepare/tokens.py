@@ -50,7 +50,8 @@ class Lexicon:
     def follows(self, entry: Array, firsts: Array, offsets: Array) -> Array:
         """Whether only white space parts each token from the one before it on its page. Pages start at `offsets`."""
         holder = self.chunks.gather(np.repeat(np.arange(len(self.chunks)), np.diff(self.offsets)))
-        opens, closes = holder.str.starts_with(self.written).to_numpy(), holder.str.ends_with(self.written).to_numpy()
+        opens = holder.str.starts_with(pl.lit(self.written)).to_numpy()
+        closes = holder.str.ends_with(pl.lit(self.written)).to_numpy()
         chunk = np.repeat(np.arange(len(firsts) - 1), np.diff(firsts))
         follows = np.zeros(len(entry), bool)
         follows[1:] = (np.diff(chunk) == 1) & closes[entry[:-1]] & opens[entry[1:]]
@@ -67,10 +68,3 @@ class Lexicon:
                 position = starts[-1] + len(word)
         start = np.array(starts, np.int64)
         return start, start + self.written.str.len_chars().to_numpy()
-
-
-def positions(words: pl.Series, vocabulary: pl.Series) -> Array:
-    """Each word's index in a vocabulary, or −1."""
-    index = vocabulary.to_frame("word").with_row_index()
-    found = words.to_frame("word").join(index, on="word", how="left", maintain_order="left")
-    return found["index"].cast(pl.Int32).fill_null(-1).to_numpy()

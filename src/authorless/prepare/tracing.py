@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, positions
 from authorless.data.corpus import Corpus
 from authorless.prepare.chunks import chunks_of
 from authorless.prepare.phrases import Phrases
-from authorless.prepare.tokens import Lexicon, positions
+from authorless.prepare.tokens import Lexicon
 from authorless.prepare.words import Rule
 
 

@@ -26,15 +26,15 @@ _WORD = rf"{_RUN}(?:[{_INVISIBLE}]*{_INNER}[{_INVISIBLE}]*{_RUN})*"
 
 _NAME = r"[\w\-]+(?:\.[\w\-]+)*"
 _REST = r"[^<>\"“”—]*"
-_ADDRESS = "(?i)" + "|".join(
-    [
-        rf"(?:(?:https?|s?ftp|file)://|(?-u:\b)(?:www\.|mailto:)){_REST}",
-        rf"[\w.+\-]*@{_NAME}",  # mail, and @names
-        rf"{_NAME}\.[a-z]{{2,3}}/{_REST}",  # t.co/x7Fq
-        rf"{_NAME}\.(?:com|org|net|edu|gov|info|io|(?:co|ac|org|gov)\.[a-z]{{2}})(?-u:\b)(?:[/?]{_REST})?",
-    ]
+# Each is removed in a pass of its own: as alternatives of one pattern they could take quadratic time.
+_NOT_WORDS = (
+    rf"(?i)(?:(?:https?|s?ftp|file)://|(?-u:\b)(?:www\.|mailto:)){_REST}",
+    rf"{_NAME}\.[a-z]{{2,3}}/{_REST}",  # t.co/x7Fq
+    rf"[\w.+\-]*@{_NAME}",  # mail, and @names
+    rf"{_NAME}\.(?:com|org|net|edu|gov|info|io|COM|ORG|(?:co|ac|org|gov)\.[a-z]{{2}})(?-u:\b)(?:[/?]{_REST})?",
+    "&(?:amp|lt|gt|quot|nbsp);",  # left over from HTML, as in most collections of posts
 )
-_MAYBE_ADDRESS = r"[@/]|[.:][A-Za-z0-9]"
+_SUSPECT = r"[@/&]|[.:][A-Za-z0-9]"
 
 _SPELLINGS = (
     dict.fromkeys(_APOSTROPHES, "'")
@@ -57,8 +57,11 @@ def written_words(chunks: pl.Series, rule: Rule) -> pl.Series:
         return chunks.str.extract_all(r"[^\ufeff].*")
     if rule is Rule.WHOLE:
         return chunks.str.extract_all(r"^.*\p{L}.*")
-    suspects = chunks.str.contains(_MAYBE_ADDRESS).arg_true()
-    return chunks.clone().scatter(suspects, chunks[suspects].str.replace_all(_ADDRESS, " ")).str.extract_all(_WORD)
+    suspects = chunks.str.contains(_SUSPECT).arg_true()
+    cleared = chunks[suspects]
+    for pattern in _NOT_WORDS if len(suspects) else ():
+        cleared = cleared.str.replace_all(pattern, " ")
+    return chunks.clone().scatter(suspects, cleared).str.extract_all(_WORD)
 
 
 def spelled(written: pl.Series, rule: Rule) -> pl.Series:

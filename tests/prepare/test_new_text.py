@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from authorless.data.corpus import Corpus
+from authorless.prepare import prepare_like
+
+
+def test_the_training_text_prepared_again_gives_the_same_tokens(prepared, reading, classics):
+    texts = [text[:40_000] for text in classics[:3]]
+    corpus = prepared(texts, page_words=100, min_tokens=35, phrases=True)
+    assert len(corpus.word) < len(corpus.prepared.word)
+    again, unknown = prepare_like(reading(texts), corpus)
+    assert np.array_equal(again.word, corpus.prepared.word)
+    assert np.array_equal(again.offsets, corpus.prepared.offsets)
+    assert again.vocabulary.equals(corpus.prepared.vocabulary)
+    assert unknown.sum() == corpus.preparation["dropped"]["min_docs"]["tokens"]
+
+
+def test_short_and_common_words_are_dropped_but_not_unknown(unlimited, reading, pages):
+    corpus = unlimited(["the ship", "the sea"], min_word_length=3, max_doc_share=0.5)
+    new, unknown = prepare_like(reading(["The ship of the sea", "ship zeppelin", "zeppelin airfield", ""]), corpus)
+    assert pages(new) == [["ship", "sea"], ["ship"], [], []]
+    assert unknown.tolist() == [0, 1, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("preparation", "words", "strange"),
+    [({}, ["w1", "Paris", "ship", "ship"], 1), ({"pretokenized": True}, ["w1", "Paris", "ship"], 3)],
+)
+def test_a_corpus_from_elsewhere_finds_its_own_words(reading, pages, preparation, words, strange):
+    corpus = replace(Corpus.from_tokens([["w1", "Paris", "ship"]]), preparation=preparation)
+    new, unknown = prepare_like(reading(["w1 Paris of Ship, ship zeppelin"]), corpus)
+    assert (pages(new), unknown.tolist()) == ([words], [strange])
+
+
+def test_counts_can_follow_a_corpus_with_phrases(unlimited, reading, pages):
+    corpus = unlimited([f"new york, {word}" for word in "sea ship sail mast rope".split()], phrases=True)
+    counts = pl.DataFrame({"document": [0], "page": [1], "word": ["Ship"], "count": [2]})
+    assert pages(prepare_like(reading(counts, ["new york"]), corpus)[0]) == [["ship", "ship"], ["new_york"]]
