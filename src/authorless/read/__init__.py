@@ -1,67 +1,100 @@
-"""Turn whatever the user has into a stream of documents."""
+"""Turn whatever the user has into a stream of documents.
 
-import bz2
-import gzip
-import io
-import lzma
+`search` finds the files, a module of `formats` reads each into parts, `pieces` finds the text among their columns,
+`stream` runs all that in parallel, and `catalogue` settles ids, sources and times at the end.
+"""
+
 import os
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
-import polars as pl
-
-from authorless.data.batch import Batch, Catalogue, Reading
-from authorless.errors import UserError, listing
+from authorless.data.batch import Reading
+from authorless.errors import UserError
+from authorless.read import names, objects
+from authorless.read.decoding import check_encoding
+from authorless.read.limits import BadFileError
+from authorless.read.lists import read_metadata, read_table, read_words
+from authorless.read.parts import Part
+from authorless.read.pieces import pieces_of
+from authorless.read.request import Request
+from authorless.read.search import existing
+from authorless.read.sources import source_key
+from authorless.read.stream import Item, Stream, items_in
 from authorless.settings import ReadSettings
 
-
-def read(inputs: Any, settings: ReadSettings, *, vocabulary: Any = None, pretokenized: bool = False) -> Reading:
-    """Open the inputs as a stream of documents."""
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    if settings.sources is not None or any(isinstance(x, str) and " " in x and not os.path.exists(x) for x in given):
-        return _Stream([pl.DataFrame({"text": given, "source": settings.sources, "id": settings.ids})], settings)
-    for path in given:
-        if not Path(path).exists():
-            raise UserError(f"There is no file or folder {str(path)!r}. Check the spelling.")
-    return _Stream((_table(Path(path)) for path in given), settings)
+__all__ = ["read", "read_table", "read_words", "source_key"]
 
 
-def _table(path: Path) -> pl.DataFrame:
-    if path.is_dir():
-        files = [(f.relative_to(path), f.read_text("utf-8")) for f in sorted(path.rglob("*.txt"))]
-        return pl.DataFrame([{"id": f.as_posix(), "source": Path(f.parts[0]).stem, "text": t} for f, t in files])
-    opener: Any = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}.get(path.suffix, open)
-    with opener(path, "rb") as file:
-        data = file.read()
-    if ".jsonl" in path.suffixes:
-        return pl.read_ndjson(io.BytesIO(data))
-    if ".tsv" in path.suffixes:
-        header = b"text" in data.split(b"\n", 1)[0].strip().split(b"\t")
-        names = None if header else ["id", "source", "text"]
-        return pl.read_csv(data, separator="\t", quote_char=None, has_header=header, new_columns=names, infer_schema=False)
-    return pl.read_csv(data, infer_schema=False)
+def read(
+    inputs: Any,
+    settings: ReadSettings,
+    *,
+    vocabulary: Any = None,
+    pretokenized: bool = False,
+    like: ReadSettings | None = None,
+) -> Reading:
+    """Open the inputs as a stream of documents. A missing path is an error at once.
+
+    Args:
+        inputs: a path or pattern or several; a frame; texts, lists of tokens or records; or a document-term matrix.
+        vocabulary: a matrix's columns, as words, a mapping from word to column, or a file with a word on each line.
+        pretokenized: leave the text exactly as it is, hyphens and Project Gutenberg's licence included.
+        like: the settings of a trained model, whose column names apply where none are given and a table has them.
+
+    >>> reading = read(["Call me Ishmael.", "It is a truth."], ReadSettings(sources=["Melville", "Austen"]))
+    >>> [batch.text.to_list() for batch in reading]
+    [['Call me Ishmael.', 'It is a truth.']]
+    >>> reading.catalogue().documents.rows()
+    [('1', 'Melville'), ('2', 'Austen')]
+    """
+    check_encoding(settings.encoding)
+    request, metadata = Request.of(settings, pretokenized=pretokenized, like=like), None
+    if settings.metadata is not None:
+        metadata = read_metadata(request)
+        request = replace(request, joined=tuple(metadata.columns))
+        if not request.for_columns(()).source:
+            names.source_column(metadata.columns)  # two candidates are an error now, rather than after all is read
+    return Stream(_items(inputs, vocabulary, request), request, metadata)
 
 
-class _Stream:
-    def __init__(self, tables: Any, settings: ReadSettings) -> None:
-        self.tables, self.settings, self.seen = tables, settings, list[pl.DataFrame]()
+def _items(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Item]:
+    if isinstance(inputs, str | os.PathLike):
+        return items_in(existing([inputs]), request)
+    if objects.is_matrix(inputs):
+        return _in_memory(objects.parts_of_matrix(inputs, _columns(vocabulary)), request)
+    if objects.is_frame(inputs):
+        return _in_memory(map(Part, objects.tables_of(inputs)), request)
+    if isinstance(inputs, Mapping):
+        return _in_memory(objects.parts_of_mapping(inputs), request)
+    if isinstance(inputs, bytes) or not isinstance(inputs, Iterable):
+        raise UserError(f"The input is of the type {type(inputs).__name__}. Give a path, a data frame or texts.")
+    rest = iter(objects.values_of(inputs))
+    first = list(islice(rest, 20))
+    if any(objects.is_frame(item) or objects.is_matrix(item) for item in first):
+        return chain.from_iterable([_items(item, vocabulary, request) for item in chain(first, rest)])
+    if objects.are_paths(first, request):
+        return items_in(existing([*first, *rest]), request)
+    return _in_memory(objects.parts_of_items(chain(first, rest)), request)
 
-    def __iter__(self) -> Iterator[Batch]:
-        for table in self.tables:
-            named = [c for c in table.columns if c in (self.settings.source or ("source", "author", "speaker", "court"))]
-            if "text" not in table.columns:
-                raise UserError(f"No text column among {listing(table.columns)}. Name it with --text.")
-            first = sum(map(len, self.seen))
-            number = pl.int_range(first + 1, first + 1 + pl.len()).cast(pl.String)
-            table = table.with_columns(
-                id=pl.coalesce(pl.col("id").cast(pl.String), number) if "id" in table.columns else number,
-                source=(pl.col(named[0]) if named else pl.lit(None)).cast(pl.String),
-            )
-            for part in table.iter_slices(max(1, int(len(table) * 4e6 / max(1, table.estimated_size())))):
-                self.seen.append(part.select("id", "source", pl.exclude("id", "source", "text", *named[:1])))
-                yield Batch(self.seen[-1], text=part["text"].fill_null(""))
 
-    def catalogue(self) -> Catalogue:
-        documents = pl.concat(self.seen, how="diagonal_relaxed")
-        return Catalogue(documents, columns=tuple(documents.columns))
+def _in_memory(parts: Iterable[Part], request: Request) -> Iterator[Item]:
+    try:
+        for part in parts:
+            yield from pieces_of([(None, part)], request)
+    except BadFileError as error:
+        raise UserError(f"Cannot read the table: {error}") from error
+
+
+def _columns(vocabulary: Any) -> list[str]:
+    if vocabulary is None:
+        raise UserError("A matrix needs vocabulary=, the word of each column, as from get_feature_names_out().")
+    if isinstance(vocabulary, str | os.PathLike):
+        return read_words(vocabulary, by_line=True)
+    if isinstance(vocabulary, Mapping):
+        by_column = all(isinstance(word, str) for word in vocabulary.values())
+        return (
+            [vocabulary[n] for n in sorted(vocabulary)] if by_column else sorted(vocabulary, key=vocabulary.__getitem__)
+        )
+    return list(vocabulary)

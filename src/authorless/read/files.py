@@ -1,0 +1,123 @@
+"""One input file: what it is called, and its bytes."""
+
+import bz2
+import gzip
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+from authorless.errors import UserError
+from authorless.read import limits
+from authorless.read.limits import BadFileError
+
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+def split_name(name: str) -> tuple[str, str, str]:
+    """A name's stem, the suffix that tells its format, and the one that tells its compression.
+
+    >>> split_name("ark/Vol.1.JSON.bz2"), split_name("report.001")
+    (('ark/Vol.1', '.json', '.bz2'), ('report.001', '', ''))
+    """
+    stem, compression = os.path.splitext(name)  # noqa: PTH122 (pathlib is slow, and a folder may hold a million names)
+    if compression.lower() not in DECOMPRESSORS:
+        stem, compression = name, ""
+    bare, suffix = os.path.splitext(stem)  # noqa: PTH122
+    if not suffix[1:].isalnum() or suffix[1:].isdigit():
+        bare, suffix = stem, ""
+    return bare, suffix.lower(), compression.lower()
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A file to read.
+
+    Attributes:
+        path: where its bytes are.
+        shown: what messages call it.
+        name: its path below the folder or archive that was given. It is the id of a file that is one document.
+        size: its bytes as stored.
+        source, origin: the source that its place suggests, and in words what kind of place that is.
+        found: whether it was found in a folder, as opposed to named by the user.
+        unpacked: whether `path` is a temporary copy from an archive, which only this machine has.
+        data: its bytes, if they travel with it.
+    """
+
+    path: str
+    shown: str
+    name: str
+    size: int
+    source: str | None = None
+    origin: str | None = None
+    found: bool = False
+    unpacked: bool = False
+    data: bytes | None = None
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> "File":
+        """The file that the user named."""
+        place = Path(path).expanduser()
+        if not os.path.isfile(place):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise UserError(f"There is no file {os.fspath(path)!r}. Check the spelling, and the current folder.")
+        return cls(str(place), os.fspath(path), place.name, place.stat().st_size)
+
+    @property
+    def suffix(self) -> str:
+        """The lower-case suffix that tells the format."""
+        return split_name(self.name)[1]
+
+    @property
+    def compression(self) -> str:
+        """The suffix that tells the compression, if any."""
+        return split_name(self.name)[2]
+
+    def portable(self) -> "File":
+        """The file in a form that another machine can read."""
+        return replace(self, data=Path(self.path).read_bytes()) if self.unpacked else self
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The decompressed bytes, as a stream."""
+        try:
+            with open(self.path, "rb") if self.data is None else BytesIO(self.data) as stored:  # noqa: PTH123
+                yield DECOMPRESSORS[self.compression](stored) if self.compression else stored
+        except DAMAGE as error:
+            raise BadFileError(f"it is damaged or cannot be opened ({error}).") from error
+
+    def blocks(self) -> Iterator[bytes]:
+        """The decompressed bytes, a few megabytes at a time and cut after a line feed where one is near."""
+        # An archive may hold any number of files, so each gets little for free.
+        free, total = 1 << 20 if self.unpacked else limits.FREE_EXPANSION_BYTES, 0
+        with self.open() as stream:
+            while block := stream.read(limits.BATCH_BYTES) + stream.readline(1 << 20):
+                total += len(block)
+                if self.compression:
+                    limits.check_expansion(total, self.size, free)
+                yield block
+
+    def whole(self) -> bytes:
+        """All the decompressed bytes."""
+        limits.check_document(self.size)
+        content = bytearray()
+        for block in self.blocks():
+            content += block
+            limits.check_document(len(content))
+        return bytes(content)
+
+
+@contextmanager
+def named(file: File) -> Iterator[None]:
+    """Add the file's name to any complaint about it."""
+    try:
+        yield
+    except BadFileError as error:
+        raise UserError(f"Cannot read {file.shown!r}: {error}") from error

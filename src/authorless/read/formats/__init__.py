@@ -1,0 +1,29 @@
+"""One module for each format, and the table that chooses among them.
+
+To add a format, write a module whose `read(file, request)` yields `Part`s and raises `BadFileError`, and list it here.
+"""
+
+from collections.abc import Callable
+
+from authorless.read.files import File
+from authorless.read.formats import delimited, excel, html, json_records, parquet, plain, tei
+from authorless.read.parts import Parts
+from authorless.read.request import Request
+
+Reader = Callable[[File, Request], Parts]
+
+_SUFFIXES: dict[Reader, tuple[str, ...]] = {
+    plain.read: (".txt", ".text", ".md", ""),
+    delimited.read: (".csv", ".tsv", ".tab"),
+    excel.read: (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    parquet.read: (".parquet", ".pq"),
+    json_records.read: (".json", ".jsonl", ".ndjson"),  # HathiTrust's and the courts' records too, by their fields
+    html.read: (".html", ".htm", ".xhtml"),
+    tei.read: (".xml", ".tei"),
+}
+READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes}
+
+
+def reader_of(file: File) -> Reader:
+    """The reader for a file's suffix; that of plain text for one that is unknown."""
+    return READERS.get(file.suffix, plain.read)

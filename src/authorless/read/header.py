@@ -1,0 +1,133 @@
+"""Where a table starts, and what its columns are called. Spreadsheets and delimited text share these rules."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import polars as pl
+
+from authorless.read import limits, names
+
+SEARCHED_ROWS = 50
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table's columns, the first row of its data, and whether the names are from a header above that."""
+
+    columns: list[str]
+    start: int
+    has_header: bool
+
+
+def header_row(rows: Rows, expected: Collection[str]) -> int | None:
+    """The row with the most expected names.
+
+    One name is not enough below a row that is as full, for then it is more likely a value, such as the source `court`.
+    """
+    best, best_score, widest = None, (0, 0), 0
+    for number, row in enumerate(rows[:SEARCHED_ROWS]):
+        cells = _filled(row)
+        known = len({names.key(cell) for cell in cells if len(cell) < 100}.intersection(expected))
+        plausible = known > 1 or (known == 1 and len(cells) > widest and all(len(cell) < 300 for cell in cells))
+        if plausible and (known, len(cells)) > best_score and (known > best_score[0] or best_score[1] < 3):
+            best, best_score = number, (known, len(cells))
+        widest = max(widest, len(cells))
+    return best
+
+
+def layout_of(rows: Rows, expected: Collection[str], *, documents: bool) -> Layout:
+    """Find the header among a table's first rows, or do without.
+
+    A table of documents may start with data. Any other is taken to have a header, unless no name is expected of it.
+    """
+    if (number := header_row(rows, expected)) is not None and not (documents and _holds_prose(rows[number])):
+        return _under(rows, number)
+    widths = [len(_filled(row)) for row in rows]
+    usual = max(Counter(filter(None, widths)).items(), key=lambda item: item[::-1], default=(0, 0))[0]
+    first = next((number for number, width in enumerate(widths) if width >= min(usual, 2)), 0)
+    body = [row for row in rows[first:] if _filled(row)]
+    if not body:
+        return Layout([], len(rows), False)
+    if documents and (columns := _guessed_columns(body)):
+        return Layout(columns, first, False)
+    if not documents and any(re.search(r"\d|\.\w+$", cell) for cell in _filled(body[0])[:1]):
+        return Layout(names.distinct([""] * max(map(len, body))), first, False)
+    return _under(rows, next(number for number, width in enumerate(widths) if width >= usual))
+
+
+def _under(rows: Rows, number: int) -> Layout:
+    limits.check_columns(len(rows[number]))
+    return Layout(names.distinct(rows[number]), number + 1, True)
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return [cell for cell in row if cell and not cell.isspace()]
+
+
+def _holds_prose(row: Sequence[str]) -> bool:
+    """Whether a row with one known name, as a document by `author` has, is rather data: an id, a source, a text."""
+    return len(row) == 3 and not names.find(row, *names.TEXT, *names.ID) and len(row[2].split()) > 5
+
+
+def _guessed_columns(body: Rows) -> list[str] | None:
+    """Names for a table that starts with data, or None if its first row is more like a header.
+
+    The text is the longest column. Three columns that end in it are Mallet's id, source and text. Otherwise the id
+    is a first column without repeats, and the source is the only column with words that repeat.
+    """
+    width = len(body[0])
+    limits.check_columns(width)
+    columns = [[row[n].strip() if n < len(row) else "" for row in body] for n in range(width)]
+    used = [n for n in range(width) if any(columns[n])]
+    text = max(used, key=lambda n: (sum(map(len, columns[n])), n))
+    if len(used) == 3 and any(" " in cell for cell in columns[used[2]]) and _is_key(columns[used[0]]):
+        text = used[2] if 3 * sum(map(len, columns[used[2]])) > sum(map(len, columns[text])) else text
+    if len(used) < 2 or not _is_prose(columns[text]) or _is_heading(body[0], columns[text]):
+        return None
+    others = [n for n in used if n != text]
+    roles = {text: "text"}
+    if len(used) == 3 and text == used[2]:
+        roles |= {others[0]: "id", others[1]: "source"}
+    else:
+        repeating = [n for n in others if not _is_key(columns[n]) and re.search(r"[^\W\d]", "".join(columns[n]))]
+        roles |= {others[0]: "id"} if _is_key(columns[others[0]]) else {}
+        roles |= {repeating[0]: "source"} if len(repeating) == 1 else {}
+    return names.distinct(roles.get(n, "") for n in range(width))
+
+
+def _is_key(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells)
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    return 4 * sum(" " in cell or not cell.isascii() for cell in cells) >= len(_filled(cells))
+
+
+def _is_heading(row: Sequence[str], texts: Sequence[str]) -> bool:
+    """Whether a first row is all short names, one of them above much longer texts."""
+    short = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row) and not re.search(r"\d", "".join(row[:1]))
+    return short and bool(texts[0]) and len(texts) > 1 and 1.5 * len(texts[0].split()) < median(map(_words, texts[1:]))
+
+
+def _words(text: str) -> float:
+    return text.count(" ") + 1 if " " in text else len(text) / 4
+
+
+def table_from(rows: Rows, layout: Layout) -> pl.DataFrame:
+    """Rows of the layout's width as a table of text, without blank rows and repeats of the header."""
+    cells = zip(*rows, strict=True) if rows else [()] * len(layout.columns)
+    return without_filler(pl.DataFrame(list(cells), dict.fromkeys(layout.columns, pl.String), orient="col"), layout)
+
+
+def without_filler(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """A table without blank rows, ruled lines and repeats of the header, and with null for each empty cell."""
+    if not layout.columns:
+        return table
+    blank = pl.all_horizontal(~pl.all().fill_null("").str.contains(r"[^\s=_-]"))
+    repeat = pl.all_horizontal(pl.nth(n).eq_missing(name) for n, name in enumerate(layout.columns))
+    return table.filter(~(blank | (repeat & layout.has_header))).select(pl.when(pl.all() != "").then(pl.all()))

@@ -1,0 +1,40 @@
+"""How large input may be. Each limit is far above real use, and is there to refuse a broken or hostile file early."""
+
+from authorless.errors import UserError
+
+BATCH_BYTES = 4 << 20  # not a limit: how much text is handed on at a time
+
+DOCUMENT_BYTES = 256 << 20  # one document, or one file that has to be read whole
+NESTING = 32  # fields inside fields, in JSON
+COLUMNS = 2_000
+ARCHIVE_DEPTH = 3  # archives inside archives
+EXPANSION = 200  # compressed text grows 3 to 20 times
+FREE_EXPANSION_BYTES = 64 << 20  # so that a small, repetitive file is never refused
+
+
+class BadFileError(UserError):
+    """A file that cannot be read. The message says why; whoever asked for the file adds its name."""
+
+
+def check_document(size: int) -> None:
+    """Refuse a document that is too large to hold."""
+    if size > DOCUMENT_BYTES:
+        raise BadFileError(
+            f"it holds a document, or a part that must be read at once, of over {DOCUMENT_BYTES >> 20} MB. "
+            "Split it, or save its documents as the rows of a CSV or JSON Lines file."
+        )
+
+
+def check_columns(count: int) -> None:
+    """Refuse a table that is too wide to be a list of documents."""
+    if count > COLUMNS:
+        raise BadFileError(f"it has {count:,} columns, and the limit is {COLUMNS:,}. Keep only those that you need.")
+
+
+def check_expansion(unpacked: int, packed: int, free: int = FREE_EXPANSION_BYTES) -> None:
+    """Refuse a decompression bomb."""
+    if unpacked > free + EXPANSION * packed:
+        raise BadFileError(
+            f"its {packed:,} bytes unpack to more than {EXPANSION} times as many, which real text never does. "
+            "If you trust it, unpack it first."
+        )

@@ -1,0 +1,97 @@
+"""The small files that go with a corpus: lists of words, and tables such as metadata and labels."""
+
+import os
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from authorless.errors import UserError
+from authorless.read import names, objects
+from authorless.read.decoding import joined, text_blocks
+from authorless.read.files import File, named
+from authorless.read.formats import delimited, excel, json_records, parquet, reader_of
+from authorless.read.parts import as_text, table_of
+from authorless.read.request import Request
+
+_HEADINGS = ("word", "words", "stopword", "stopwords", "term", "terms", "token", "tokens", "vocabulary")
+
+
+def read_table(table: Any, expected: Iterable[str] = (), encoding: str | None = None) -> pl.DataFrame:
+    """A small table, from a file in any tabular format or from a frame, with every column as text.
+
+    The header is the row with the `expected` names, whose columns get exactly those spellings. A table that starts
+    with data has the columns `column_1`, `column_2` and so on. Empty cells are null.
+    """
+    expected = list(expected)
+    whole = _whole_table(table, set(map(names.key, expected)), encoding)
+    return whole.rename({found: name for name in expected if (found := names.chosen(whole.columns, name))})
+
+
+def _whole_table(table: Any, expected: set[str], encoding: str | None) -> pl.DataFrame:
+    if isinstance(table, str | os.PathLike):
+        file = File.at(table)
+        with named(file):
+            slices = _slices_of(file, expected, encoding)
+    elif objects.is_frame(table):
+        slices = list(objects.tables_of(table))
+    else:
+        raise UserError(f"A table must be a file or a data frame, not {type(table).__name__}.")
+    whole = pl.concat([pl.DataFrame([as_text(column) for column in part]) for part in slices], how="diagonal")
+    return whole.select(pl.all().str.strip_chars().replace("", None))
+
+
+def _slices_of(file: File, expected: set[str], encoding: str | None) -> list[pl.DataFrame]:
+    reader = reader_of(file)
+    if reader is parquet.read:
+        slices = list(parquet.tables_of(file))
+    elif reader is json_records.read:
+        slices = list(map(table_of, json_records.records_of(file, Request(encoding=encoding))))
+    elif reader is excel.read:
+        sheets = [sheet for _, sheet, _ in excel.sheets_of(file, expected, documents=False)]
+        slices = sorted(sheets, key=lambda sheet: -len(names.find(sheet.columns, *expected)))[:1]
+    else:
+        items = delimited.tables_in(text_blocks(file, encoding), file, expected)
+        slices = [item for item in items if isinstance(item, pl.DataFrame)]
+    if not any(part.width for part in slices):
+        raise names.NoTextError("it is empty.")
+    return slices
+
+
+def read_metadata(request: Request) -> pl.DataFrame:
+    """The table that `--metadata` names, with its columns as the user spelled them."""
+    return _whole_table(request.metadata, request.header_names(), None)
+
+
+def read_words(path: str | os.PathLike[str], encoding: str | None = None, *, by_line: bool = False) -> list[str]:
+    """The words in a file, in order and in their own letter case.
+
+    They may stand one on a line, or between commas, semicolons or spaces, perhaps in quotation marks; or fill the
+    first column of a sheet. A heading, comments after `# ` or `|`, and counts beside the words are left out.
+    With `by_line` each line is one entry, whatever it holds, as for the columns of a matrix.
+    """
+    file = File.at(path)
+    with named(file):
+        if reader_of(file) is excel.read:
+            lines = ["\t".join(row) for _, rows in islice(excel.cells_of(file), 1) for row in rows]
+        else:
+            lines = re.split(r"\r\n?|\n", joined(text_blocks(file, encoding)))
+    if by_line:
+        return [line.strip() for line in lines if line.strip()]
+    rows = [row for line in lines if (row := _entries(line))]
+    tabular = file.suffix in (".csv", ".tsv") or reader_of(file) is excel.read
+    if rows and (tabular or len(rows[0]) == 2) and names.key(rows[0][0]) in _HEADINGS:
+        return [row[0] for row in rows[1:]]
+    if all(len(row) == 2 and re.fullmatch(r"[\d.]+", row[1]) for row in rows):
+        return [row[0] for row in rows]
+    return [word for row in rows for word in row]
+
+
+def _entries(line: str) -> list[str]:
+    line = re.sub(r"(?:^|\s)(?:#+\s|#+$|\|).*", "", line).strip()
+    if line and not re.search(r"""[\s,;"]""", line):
+        return [line]
+    entries = (re.sub(r"""^(["'])(.*)\1$""", r"\2", entry.strip("[]")) for entry in re.split(r"[\s,;]+", line))
+    return [entry for entry in entries if entry]

@@ -1,0 +1,176 @@
+"""Input that is already in Python: frames, lists of texts, tokens or records, and matrices."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from authorless.errors import UserError
+from authorless.read import limits, names
+from authorless.read.files import split_name
+from authorless.read.formats import READERS
+from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Part, column_of, flattened, table_of, table_of_columns
+from authorless.read.request import Request
+from authorless.read.search import expanded
+
+_ROWS = 1 << 12  # taken at a time from an iterator
+_MATRIX_ENTRIES = 1 << 19
+
+
+def are_paths(items: Sequence[Any], request: Request) -> bool:
+    """Whether a list's first items are paths, as opposed to texts.
+
+    They are if half of them name a file or look as if they were meant to, so that a mistyped path is an error and
+    never a document. Beside `sources=` or `ids=`, they must all exist.
+    """
+    if any(isinstance(item, os.PathLike) for item in items):
+        return True
+    if not items or not all(isinstance(item, str) for item in items):
+        return False
+    if request.sources is not None or request.ids is not None:
+        return all(map(_is_file_name, items))
+    certain = sum(_is_file_name(item) or _exists(item) for item in items)
+    return 2 * certain >= len(items) or all(re.fullmatch(r"[!-~]{1,260}", item) or _exists(item) for item in items)
+
+
+def _exists(item: str) -> bool:
+    return (
+        0 < len(item) < 1000 and "\n" not in item and "**" not in item and bool(item.strip(".*? ") and expanded(item))
+    )
+
+
+def _is_file_name(item: str) -> bool:
+    if not 0 < len(item) < 1000 or "\n" in item or "://" in item:
+        return False
+    folder = item.replace("\\", "/").rpartition("/")[0]
+    in_folder = os.path.isdir(os.path.expanduser(folder))  # noqa: PTH111, PTH112 (these never raise)
+    suffix = split_name(item)[1]
+    return in_folder or item.endswith(("/", "\\")) or suffix in (READERS.keys() - {""}) | {".zip", ".tar", ".tgz"}
+
+
+def is_frame(value: Any) -> bool:
+    """Whether a value is a table from pandas, Polars or Arrow."""
+    return isinstance(value, pl.LazyFrame) or hasattr(value, "columns")
+
+
+def is_matrix(value: Any) -> bool:
+    """Whether a value is a table of numbers."""
+    return sparse.issparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf")
+
+
+def values_of(column: Any) -> Iterable[Any]:
+    """A sequence's items as plain Python values, with None for each of pandas' kinds of missing value."""
+    if hasattr(column, "isna"):
+        return [None if gap else value for value, gap in zip(column.tolist(), column.isna().tolist(), strict=True)]
+    return column.tolist() if isinstance(column, np.ndarray) else column
+
+
+def tables_of(frame: Any) -> Iterator[pl.DataFrame]:
+    """A frame in slices, as Polars tables."""
+    if isinstance(frame, pl.LazyFrame):
+        yield from map(flattened, frame.collect_batches())
+    elif hasattr(frame, "iloc"):  # by way of Python values, since Polars would need PyArrow for it
+        if any(name is not None and name not in frame.columns for name in frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        labels = names.distinct(map(str, frame.columns))
+        if frame.index.inferred_type == "string" and not names.find(labels, *names.ID):
+            frame, labels = frame.reset_index(allow_duplicates=True), ["id", *labels]
+        for start in range(0, max(1, len(frame)), 4 * _ROWS):
+            rows = frame.iloc[start : start + 4 * _ROWS]
+            yield table_of_columns((label, _plain(rows.iloc[:, n])) for n, label in enumerate(labels))
+    else:
+        yield flattened(frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame))
+
+
+def _plain(column: Any) -> list[Any]:
+    values = list(values_of(column))
+    if column.dtype != object:
+        return values
+    return [value.tolist() if isinstance(value, np.ndarray | np.generic) else value for value in values]
+
+
+def parts_of_mapping(given: Mapping[Any, Any]) -> Iterator[Part]:
+    """Texts by their ids, or else a table as lists by the names of its columns."""
+    if all(isinstance(value, str) for value in given.values()):
+        return parts_of_items({"id": name, "text": text} for name, text in given.items())
+    columns = {str(name): list(values_of(v)) if isinstance(v, Iterable) else [v] for name, v in given.items()}
+    if len({len(values) for values in columns.values()}) > 1:
+        raise UserError("A dictionary must hold texts by their ids, or columns of one length by their names.")
+    return iter([Part(table_of_columns(columns.items()))])
+
+
+def parts_of_items(items: Iterable[Any]) -> Iterator[Part]:
+    """Texts, lists of tokens or records, of which only a few megabytes are taken at a time."""
+    remaining = iter(items)
+    while held := _some(remaining):
+        kinds = set(map(type, held)) - {type(None)}
+        if kinds and all(issubclass(kind, Mapping) for kind in kinds):
+            yield Part(table_of([item or {} for item in held]))
+        elif all(issubclass(kind, str | float) for kind in kinds):
+            yield _unnamed(column_of([item if isinstance(item, str) else None for item in held]))
+        elif all(issubclass(kind, list | tuple | np.ndarray | pl.Series) for kind in kinds):
+            yield _unnamed(_token_lists(held))
+        else:
+            raise UserError(
+                f"The input holds values of the types {sorted(kind.__name__ for kind in kinds)}. Give paths, "
+                "or texts, or lists of tokens, or dictionaries, but only one of these."
+            )
+
+
+def _some(items: Iterator[Any]) -> list[Any]:
+    held, size = [], 0
+    for item in islice(items, 16 * _ROWS):
+        held.append(item)
+        size += len(item) if type(item) is str else 8 * len(item) if type(item) is list else 1000
+        if size > limits.BATCH_BYTES:
+            break
+    return held
+
+
+def _token_lists(lists: list[Any]) -> pl.Series:
+    column = column_of([item if item is None or type(item) is list else list(values_of(item)) for item in lists])
+    if column.dtype == pl.List:
+        return column
+    if any(isinstance(token, list | tuple) for item in lists if item is not None for token in item):
+        raise UserError("The tokens are themselves lists or pairs. Give each document as a flat list of words.")
+    return column_of([[] if item is None else [str(token) for token in item] for item in lists])
+
+
+def _unnamed(content: pl.Series | None, count: int = 0, counts: pl.DataFrame | None = None) -> Part:
+    """Documents of which only the content is known."""
+    table = pl.DataFrame(height=count) if content is None else content.to_frame(TEXT)
+    return Part(table.with_columns(pl.lit(None, pl.String).alias(name) for name in (ID, SOURCE, ORIGIN)), counts)
+
+
+def parts_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Part]:
+    """A document-term matrix, in which each row is a document of one page."""
+    matrix = sparse.csr_array(matrix)
+    if matrix.ndim != 2 or matrix.shape[1] != len(vocabulary):
+        raise UserError(
+            f"The matrix has the shape {matrix.shape}, but the vocabulary has {len(vocabulary):,} words. "
+            "It needs a row for each document and a column for each word."
+        )
+    data = matrix.data.astype(np.float64) if matrix.dtype == bool else matrix.data
+    if not np.all(np.isfinite(data) & (data >= 0) & (data == np.round(data))):
+        raise UserError("The matrix must hold counts, which are whole and not negative; tf-idf weights will not do.")
+    return _matrix_slices(matrix, pl.Series("word", [str(word) for word in vocabulary], pl.String))
+
+
+def _matrix_slices(matrix: sparse.csr_array, words: pl.Series) -> Iterator[Part]:
+    step = max(1, matrix.shape[0] * _MATRIX_ENTRIES // max(matrix.nnz, _MATRIX_ENTRIES))
+    for start in range(0, matrix.shape[0], step):
+        rows = matrix[start : start + step].astype(np.int64)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        documents = np.arange(rows.shape[0], dtype=np.int32)
+        entries = {"document": np.repeat(documents, np.diff(rows.indptr)), "word": words.gather(rows.indices)}
+        pages = pl.DataFrame({"document": documents, "page": np.ones_like(documents)})
+        counts = pages.join(
+            pl.DataFrame(entries | {"count": rows.data}), "document", "left", maintain_order="left_right"
+        )
+        yield _unnamed(None, len(documents), counts.with_columns(pl.col("count").fill_null(0)))

@@ -1,0 +1,198 @@
+"""From the paths and patterns that were given to the files to read."""
+
+import glob
+import os
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from authorless.errors import UserError, listing
+from authorless.read import archives
+from authorless.read.files import File, split_name
+from authorless.read.formats import READERS
+from authorless.read.limits import BadFileError
+from authorless.read.places import placed
+from authorless.read.request import Request
+
+_ABOUT_THE_TEXTS = re.compile(r"(?:readme|licen[cs]e|copying|metadata)", re.IGNORECASE)
+_NEEDS_CONVERTING = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".epub")
+
+
+def expanded(given: str | os.PathLike[str]) -> list[Path]:
+    """The file or folder at a path, or else those that it matches as a pattern."""
+    name = os.path.expanduser(given)  # noqa: PTH111
+    if os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        return [Path(name)]
+    is_pattern = len(name) < 1000 and "\0" not in name and re.search(r"[*?[]", name)
+    return sorted(map(Path, glob.glob(name, recursive=True))) if is_pattern else []  # noqa: PTH207
+
+
+def existing(inputs: Sequence[str | os.PathLike[str]]) -> list[Path]:
+    """The files and folders that the inputs name, each once."""
+    paths: dict[Path, Path] = {}
+    for given in inputs:
+        if not (matches := expanded(given)):
+            raise UserError(
+                f"There is no file or folder {os.fspath(given)[:200]!r} (looking from {str(Path.cwd())!r}). Check the "
+                "spelling. From Python, texts that could be taken for paths need sources= or ids=."
+            )
+        # A pattern such as books/** matches each folder as well as the files in it.
+        for path in (match for match in matches if "**" not in os.fspath(given) or not match.is_dir()):
+            paths.setdefault(path.resolve(), path)
+    return list(paths.values())
+
+
+class Search:
+    """Finds the files to read, and keeps account of those left out."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.skipped: dict[str, list[str]] = defaultdict(list)  # names, by the reason
+        self.bad: list[tuple[File, BadFileError]] = []
+        self.scratch: tempfile.TemporaryDirectory[str] | None = None
+        self.seen: set[str] = set()
+        given = request.metadata
+        self.metadata = str(Path(given).expanduser().resolve()) if isinstance(given, str | os.PathLike) else None
+
+    def files(self, paths: Sequence[Path]) -> list[File]:
+        """The files to read, in the order given; those of a folder or an archive in the order of their names."""
+        folders = {path: None for path in paths if path.is_dir() or split_name(path.name)[1] in archives.SUFFIXES}
+        loose = self._loose([path for path in paths if path not in folders], alone=len(paths) == 1)
+        contents = {path: self._folder(path) if path.is_dir() else self._archive(path) for path in folders}
+        labels = _below_common_folder([path for path, files in contents.items() if files])
+        files = []
+        for path in paths:
+            if path in labels:
+                label = labels[path] if path.is_dir() else split_name(labels[path])[0]
+                files += placed(contents[path], label if len(labels) > 1 else None)
+            elif path in loose:
+                files.append(loose[path])
+        return files
+
+    def notes(self) -> list[str]:
+        """What was left out, and why."""
+        return [f"Skipped {why} ({len(names):,}): {listing(names, 20)}." for why, names in self.skipped.items()]
+
+    def close(self) -> None:
+        """Delete what was unpacked."""
+        if self.scratch:
+            self.scratch.cleanup()
+
+    def _loose(self, paths: list[Path], *, alone: bool) -> dict[Path, File]:
+        """Files that were named one by one count as a folder together."""
+        files = {path: File.at(path) for path in paths}
+        trusted = alone and all(file.suffix not in _NEEDS_CONVERTING for file in files.values())
+        files = {p: file for p, file in files.items() if trusted or self._keeps(file, str(p.resolve()), p.name)}
+        names = _below_common_folder(list(files))
+        return dict(zip(files, placed([replace(file, name=names[p]) for p, file in files.items()]), strict=True))
+
+    def _folder(self, folder: Path) -> list[File]:
+        files = list(self._walk(str(folder), str(folder.resolve()), ""))
+        return sorted(files, key=lambda file: file.name.split("/"))
+
+    def _walk(self, folder: str, real: str, prefix: str) -> Iterator[File]:
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            self.bad.append((File(folder, folder, prefix, 0), BadFileError(f"it cannot be opened ({error}).")))
+            return
+        if _is_run({entry.name for entry in entries}):
+            self.skipped["run folders"].append(folder)
+            return
+        for entry in entries:
+            target = os.path.realpath(entry) if entry.is_symlink() else real + os.sep + entry.name
+            name = prefix + _printable(entry.name)
+            if not entry.is_dir():
+                size = entry.stat().st_size if entry.is_file() else 0
+                path = entry.path if entry.is_file() or not os.path.exists(target) else ""  # noqa: PTH110
+                file = File(path, _printable(entry.path), name, size, found=True)
+                if self._keeps(file, target, entry.name):
+                    yield from self._inside(file) if file.suffix in archives.SUFFIXES else [file]
+            elif _is_hidden(entry.name):
+                self.skipped["hidden files"].append(_printable(entry.path))
+            elif target in self.seen or (real + os.sep).startswith(target + os.sep):
+                self.skipped["what was already read"].append(_printable(entry.path))
+            else:
+                self.seen.add(target)
+                yield from self._walk(entry.path, target, name + "/")
+
+    def _inside(self, archive: File) -> list[File]:
+        """An archive in a folder counts as a subfolder, unless it only compresses one file."""
+        members, stem = self._members(archive), split_name(archive.name)[0]
+        if len(members) == 1 and split_name(members[0].name)[0] == stem.rpartition("/")[2].removesuffix(
+            members[0].suffix
+        ):
+            return [replace(members[0], name=stem.removesuffix(stem.rpartition("/")[2]) + members[0].name)]
+        return [replace(member, name=f"{stem}/{member.name}") for member in members]
+
+    def _archive(self, path: Path) -> list[File]:
+        members = self._members(File.at(path))
+        return [replace(members[0], found=False)] if len(members) == 1 else members
+
+    def _members(self, archive: File) -> list[File]:
+        """An archive's files, without the one folder that may wrap them all."""
+        self.scratch = self.scratch or tempfile.TemporaryDirectory(prefix="authorless-")
+        try:
+            members = archives.Unpacker(archive, Path(self.scratch.name)).members(archive, _is_readable)
+        except BadFileError as error:
+            self.bad.append((archive, error))
+            return []
+        listed: dict[str, set[str]] = defaultdict(set)
+        for member in members:
+            parts = member.name.split("/")
+            for depth in range(max(0, len(parts) - 2), len(parts)):
+                listed["/".join([*parts[:depth], ""])].add(parts[depth])
+        runs = tuple(folder for folder, names in listed.items() if _is_run(names))
+        if runs:
+            self.skipped["run folders"] += [f"{archive.shown}/{folder}" for folder in runs]
+        kept = [file for file in members if not file.name.startswith(runs) and self._keeps(file, file.path, file.name)]
+        if len({file.name.partition("/")[0] for file in kept}) == 1:
+            kept = [replace(file, name=file.name.split("/", 1)[-1]) for file in kept]
+        return sorted(kept, key=lambda file: file.name.split("/"))
+
+    def _keeps(self, file: File, real_path: str, name: str) -> bool:
+        stem = split_name(name.rpartition("/")[2])[0]
+        if any(map(_is_hidden, name.split("/"))):
+            why = "hidden files"
+        elif not file.path or not _is_readable(name):
+            why = "files that are in no format that can be read as text"
+        elif real_path == self.metadata or (file.found and _ABOUT_THE_TEXTS.fullmatch(stem)):
+            why = "files that describe the texts"
+        elif real_path in self.seen:
+            why = "what was already read"
+        else:
+            self.seen.add(real_path)
+            return True
+        self.skipped[why].append(file.shown)
+        return False
+
+
+def _is_readable(name: str) -> bool:
+    suffix = split_name(name)[1]
+    return (suffix in READERS or suffix in archives.SUFFIXES) and not any(map(_is_hidden, name.split("/")))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name == "__MACOSX"
+
+
+def _is_run(entries: set[str]) -> bool:
+    """Whether a folder with these entries is our own output, or the model in an unfinished run."""
+    marks = ({"model", "summary.json"}, {"authorless.json"}, {"report.html", "summary.json"})
+    return any(mark <= entries for mark in marks)
+
+
+def _printable(name: str) -> str:
+    """A name that is not valid in the system's encoding cannot be stored as it is."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _below_common_folder(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each path from the deepest folder that holds them all."""
+    parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100 (`resolve` would follow links)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*(each[:-1] for each in parts), strict=False))))
+    return {path: _printable("/".join(each[shared:])) for path, each in zip(paths, parts, strict=True)}
