@@ -1,9 +1,10 @@
 """Call a function with the real GPU engine and kernels running in Numba's CUDA simulator.
 
 The simulator is chosen when `numba.cuda` is first imported, so this runs as a process of its own:
-`python simulated_gpu.py CALL RESULT`, with a pickled `(function, arguments, keywords)` and the file for the answer.
+`python simulated_gpu.py CALL RESULT`, where CALL holds a pickled `(phases, function, arguments, keywords)`.
 """
 
+import copy
 import os
 import pickle
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 
 os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
 
-from numba.cuda.simulator.kernel import BlockThread
+from numba.cuda.simulator.kernel import BlockThread, FakeCUDAKernel
 from numba.cuda.simulator.kernelapi import FakeCUDAModule
 
 exchanged = [[None] * 32, [None] * 32]
@@ -40,10 +41,14 @@ FakeCUDAModule.shfl_up_sync = shuffle_up
 FakeCUDAModule.ballot_sync = lambda cuda, mask, vote: sum(bool(v) << i for i, v in enumerate(everyones(mask, vote)))
 # It waits for its threads in a busy loop, which would leave them little time to work.
 BlockThread.is_alive = lambda thread: thread.join(1e-4) or threading.Thread.is_alive(thread)
+# Its `kernel[blocks, threads]` changes the kernel, where the real one returns a launcher that can be kept.
+configure = FakeCUDAKernel.__getitem__
+FakeCUDAKernel.__getitem__ = lambda kernel, shape: configure(copy.copy(kernel), shape)
 
 if __name__ == "__main__":
-    from authorless.train.gpu import engine
+    from authorless.train.gpu import engine, pieces
 
     engine.BLOCK_THREADS, engine.SMALL_COUNTS = 64, 4  # few threads to start, and counts on both sides of the limit
-    function, arguments, keywords = pickle.loads(Path(sys.argv[1]).read_bytes())
+    phases, function, arguments, keywords = pickle.loads(Path(sys.argv[1]).read_bytes())
+    engine.PHASES = pieces.PHASES = phases
     Path(sys.argv[2]).write_bytes(pickle.dumps(function(*arguments, **keywords)))

@@ -63,4 +63,4 @@ def walk_pages(
                     counts[new, p] += 1
                     mix[new, p] = counts[new, p] + alpha[new]
                     remainder[p] += floor[new]
-                probability[newest] = total / particles / (alpha_sum + newest - first)
+                probability[newest] = total / particles / (alpha_sum + (newest - first))
