@@ -1,0 +1,1 @@
+"""Working with other tools: their files and models, in both directions."""
