@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from authorless.errors import UserError
-from authorless.measure.new_documents import NewDocuments, Rows, check_rows
+from authorless.measure.new_documents import NewDocuments, check_rows
 from authorless.model import Model, load
 from authorless.settings import ComputeSettings, ReadSettings, Settings, takes
 from authorless.store.files import claim_file
@@ -24,7 +24,7 @@ def infer(
     inputs: Any,
     output: Place | None = None,
     *,
-    rows: Rows = "documents",
+    rows: str = "documents",
     overwrite: bool = False,
     settings: Settings,
 ) -> pl.DataFrame:
@@ -45,14 +45,14 @@ def infer(
 
 @takes(*OPTIONS)
 def infer_to_file(
-    run: Place, inputs: Any, output: Place, *, rows: Rows, overwrite: bool, settings: Settings
+    run: Place, inputs: Any, output: Place, *, rows: str, overwrite: bool, settings: Settings
 ) -> NewDocuments:
     """Write the table of `infer` without ever holding all of it."""
     return _inferred(run, inputs, output, rows, overwrite, settings)
 
 
 def _inferred(
-    run: Place | Model, inputs: Any, output: Place | None, rows: Rows, overwrite: bool, settings: Settings
+    run: Place | Model, inputs: Any, output: Place | None, rows: str, overwrite: bool, settings: Settings
 ) -> NewDocuments:
     check_rows(rows)
     model = run if isinstance(run, Model) else load(run)

@@ -3,30 +3,30 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array, positions
+from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus, Fate, Lineage
 from authorless.data.state import State
 from authorless.errors import UserError, listing
 from authorless.measure.shares import Shares, status
-from authorless.measure.shares import _untrained_tokens as untrained_tokens
+from authorless.measure.shares import untrained_tokens
 from authorless.prepare import prepare_like
-from authorless.read import read
+from authorless.read import read, source_key
 from authorless.settings import Settings
 from authorless.train.inference import infer_counts, infer_topics
 
-Rows = Literal["documents", "pages", "tokens"]
+ROWS = "documents", "pages", "tokens"
 
 
 def check_rows(rows: str) -> None:
     """Refuse an unknown kind of table."""
-    if rows not in get_args(Rows):
-        raise UserError(f"--rows is {rows!r}, which is not a kind of row. Give one of {listing(get_args(Rows))}.")
+    if rows not in ROWS:
+        raise UserError(f"--rows is {rows!r}, which is not a kind of row. Give one of {listing(ROWS)}.")
 
 
 class NewDocuments:
@@ -43,15 +43,17 @@ class NewDocuments:
 
     def __init__(self, state: State, rates: pl.DataFrame, trained: Settings, inputs: Any, asked: Settings) -> None:
         pretokenized = state.corpus.preparation.get("pretokenized", False)
-        reading = read(inputs, asked.read, vocabulary=asked.prepare.vocabulary, pretokenized=pretokenized)
+        reading = read(
+            inputs, asked.read, vocabulary=asked.prepare.vocabulary, pretokenized=pretokenized, like=trained.read
+        )
         self.corpus, self.unknown = prepare_like(reading, state.corpus)
         self.state, self.rates, self.seed = state, rates, trained.train.seed
 
-    def table(self, rows: Rows = "documents") -> pl.DataFrame:
+    def table(self, rows: str = "documents") -> pl.DataFrame:
         """A row for each document or page, as in a run's tables but with `unknown_words`; or for each token."""
         return pl.concat(self.chunks(rows))
 
-    def chunks(self, rows: Rows = "documents") -> Iterator[pl.DataFrame]:
+    def chunks(self, rows: str = "documents") -> Iterator[pl.DataFrame]:
         """`table`, a few rows at a time."""
         check_rows(rows)
         corpus = self.corpus
@@ -123,14 +125,9 @@ class NewDocuments:
 
 def _respelled(given: pl.Series, names: pl.Series) -> pl.Series:
     """The name that each value stands for, whatever its letter case and spacing; null if there is none."""
-    keys = _key(names)
-    distinct = keys.is_first_distinct()
-    found = positions(_key(given), keys.filter(distinct))
-    return names.filter(distinct).gather(pl.Series(found).replace(-1, None))
-
-
-def _key(names: pl.Series) -> pl.Series:
-    return names.cast(pl.String).str.normalize("NFC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+    known = {source_key(name): name for name in names}
+    spellings = {name: known.get(source_key(name)) for name in given.cast(pl.String).drop_nulls().unique()}
+    return given.cast(pl.String).replace_strict(spellings, default=None, return_dtype=pl.String)
 
 
 def _described(table: pl.DataFrame, tokens: Array, unknown: Array, shares: Shares) -> Iterator[pl.DataFrame]:

@@ -1,0 +1,127 @@
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from support import planted, run, spelled
+
+import authorless
+from authorless.errors import UserError
+
+TEXTS, SOURCES = planted(documents=12)
+NO_LIMITS = {"max_doc_share": 1.0, "min_docs": 1}
+SHARES = pl.selectors.starts_with("topic_")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A run on a table whose text and source columns are not found by name."""
+    home = tmp_path_factory.mktemp("runs é")
+    texts = [f"{text} the sailing sailed" for text in TEXTS]
+    pl.DataFrame({"speech": texts, "party": SOURCES, "author": "someone"}).write_csv(home / "old.csv")
+    options = {"text": "speech", "source": "party", "stoplist": ["the"], "stem": "english", **NO_LIMITS}
+    authorless.fit(home / "old.csv", home / "run", topics=7, sweeps=150, **options)
+    return home / "run"
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return authorless.load(folder)
+
+
+def themes(text):
+    return " ".join(word for word in text.split() if word.startswith("theme"))
+
+
+def test_known_half_known_and_unknown_documents_give_three_rows_and_the_last_is_flagged(model):
+    table = model.infer(["themeaaaa themeaaab", "themeaaaa zeppelin", "zeppelin xylophone zeppelin"])
+    assert table.select("tokens", "unknown_words", "status").rows() == [
+        (2, 0, "inferred"),
+        (1, 1, "inferred"),
+        (0, 3, "empty"),
+    ]
+    assert table.select(SHARES).to_numpy().sum(axis=1) == pytest.approx([1, 1, np.nan], nan_ok=True)
+
+
+def test_the_training_file_gets_the_layout_and_nearly_the_shares_of_documents_csv(folder, tmp_path):
+    done = run("infer", folder, folder.with_name("old.csv"), "-o", tmp_path / "new shares.csv")
+    assert (done.status, "96 from a source that the model knows" in done.out) == (0, True)
+    new, old = pl.read_csv(tmp_path / "new shares.csv"), pl.read_csv(folder / "documents.csv")
+    assert_frame_equal(new.drop(SHARES, "status", "unknown_words"), old.drop(SHARES, "status"))
+    assert new.drop("unknown_words").columns == old.columns
+    distance = abs(new.select(SHARES).to_numpy() - old.select(SHARES).to_numpy()).sum(axis=1) / 2
+    assert distance.mean() < 0.03
+
+
+def test_a_known_sources_private_words_stay_out_however_its_name_is_typed(model):
+    sources = [SOURCES[0], f" {SOURCES[0].upper()}", SOURCES[-1], "A stranger", None]
+    without_names = model.infer([themes(TEXTS[0])]).select(SHARES).row(0)
+    found = [model.infer([TEXTS[0]], sources=[source]).select(SHARES).row(0) == without_names for source in sources]
+    assert found == [True, True, False, False, False]
+
+
+def test_shared_words_count_in_full_though_they_were_thinned():
+    texts, sources = planted(documents=12, name_share=0, appetite=[[9, 1, 1, 1, 1, 1]] + [[1] * 6] * 7)
+    model = authorless.fit(texts, sources=sources, topics=6, sweeps=10, **NO_LIMITS)
+    word = model.removed.filter(~pl.col("private"), source=sources[0]).sort("stop_rate")["word"][-1]
+    assert model.infer([f"{word} " * 50], sources=sources[:1], rows="tokens").height == 50
+
+
+def test_a_document_gets_the_same_row_in_any_batch(model):
+    long = " ".join(TEXTS[:9])
+    alone = model.infer([long], sources=SOURCES[:1], ids=["it"], threads=1)
+    among = model.infer(
+        [TEXTS[50], "", long, "new words"], sources=[SOURCES[50], None, SOURCES[0], "x"], ids=list("abcd")
+    )
+    assert among.drop("id").row(2) == alone.drop("id").row(0)
+
+
+def test_a_long_document_is_the_mean_of_its_pages_weighted_by_tokens(model):
+    texts = [" ".join(TEXTS[:9])]
+    pages = model.infer(texts, rows="pages")
+    assert pages["page"].to_list() == list(range(1, len(pages) + 1)) != [1]
+    mean = np.average(pages.select(SHARES).to_numpy(), axis=0, weights=pages["tokens"].to_numpy())
+    assert model.infer(texts).select(SHARES).row(0) == pytest.approx(mean, abs=1e-6)
+
+
+def test_stop_lists_stems_and_later_edits_apply(model):
+    text = ["The SAILING, the sailed themeaaaa!"]
+    assert model.infer(text, rows="tokens")["word"].to_list() == ["sailed", "sailed", "themeaaaa"]
+    edited = model.edit(stoplist=["themeaaaa"])
+    assert edited.infer(text, rows="tokens")["word"].to_list() == ["sailed", "sailed"]
+    assert edited.infer(["the themeaaaa"]).select("unknown_words", "status").row(0) == (0, "empty")
+
+
+def test_each_token_gets_the_topic_of_its_theme(model):
+    first, second = ([spelled(spelled("theme", theme), n) for n in range(20)] for theme in (0, 1))
+    tokens = authorless.infer(model, ["zeppelin", " ".join(first + second)], ids=["a", "b"], rows="tokens")
+    assert tokens.select("id", "page", "word").rows() == [("b", 1, word) for word in first + second]
+    trained = model.state.topic_word.toarray().argmax(axis=0)[model.corpus.index_of(tokens["word"])]
+    assert (tokens["topic"].to_numpy() == trained).mean() > 0.9
+
+
+def test_new_input_needs_no_source_and_keeps_its_own_columns(folder, tmp_path):
+    pl.DataFrame({"id": ["007"], "text": TEXTS[:1], "unknown_words": ["mine"]}).write_csv(tmp_path / "new.csv")
+    table = authorless.infer(folder, tmp_path / "new.csv", tmp_path / "out.parquet")
+    assert table.select("id", "source", "meta_unknown_words", "status").row(0) == ("007", None, "mine", "inferred")
+    assert_frame_equal(pl.read_parquet(tmp_path / "out.parquet"), table)
+
+
+def test_nothing_is_overwritten_unasked_and_an_input_never(folder, tmp_path):
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    new.write_text("text\nzeppelin\n")
+    out.write_text("mine")
+    refused = run("infer", folder, new, "-o", out)
+    assert (refused.status, "--overwrite" in refused.err, out.read_text()) == (2, True, "mine")
+    assert "1 document(s) have no word" in run("infer", folder, new, "-o", out, "--overwrite").out
+    assert pl.read_csv(out)["status"].to_list() == ["empty"]
+    refused = run("infer", folder, new, "-o", new, "--overwrite")
+    assert (refused.status, "also an input" in refused.err, new.read_text()) == (2, True, "text\nzeppelin\n")
+
+
+def test_mistakes_are_named(folder, tmp_path):
+    with pytest.raises(UserError, match="not a run folder"):
+        authorless.infer(tmp_path, TEXTS)
+    with pytest.raises(UserError, match=r"\.csv or \.parquet"):
+        authorless.infer(folder, TEXTS, tmp_path / "out.xlsx")
+    with pytest.raises(UserError, match="'documents', 'pages', 'tokens'"):
+        authorless.infer(folder, TEXTS, rows="words")
