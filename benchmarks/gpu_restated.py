@@ -12,6 +12,7 @@ import numpy as np
 from authorless.train.engine import Histograms
 from authorless.train.gpu.pieces import PHASES, WARP, piece_pages, sweep_key
 from authorless.train.inference_kernels import scramble
+from authorless.train.vectors import LANES, count_at_most, load, spread, store
 
 
 class RestatedEngine:
@@ -43,7 +44,7 @@ class RestatedEngine:
 def _sweep(piece_page, offsets, word, topic, word_topic, page_topic, alpha, beta, beta_sum, key, phases):
     width, drawn = word_topic.shape[1], topic.copy()
     totals, prior, counts = np.zeros(width, np.int64), np.zeros(width, np.float32), np.zeros(width, np.float32)
-    sums, upto = np.zeros(width, np.float32), np.zeros(WARP, np.float32)
+    sums, upto = np.zeros(width, np.float32), np.zeros(2 * WARP, np.float32)
     for k in topic:
         totals[k] += 1
     for phase in range(phases):
@@ -55,9 +56,12 @@ def _sweep(piece_page, offsets, word, topic, word_topic, page_topic, alpha, beta
             for i in _tokens(piece, piece_page, offsets):
                 w, old = word[i], topic[i]
                 counts[old] -= 1
-                for k in range(width):
-                    sums[k] = (word_topic[w, k] + beta) * (counts[k] * inverse[k] + prior[k])
-                sums[old] = (word_topic[w, old] - np.float32(1) + beta) * (counts[old] * inverse[old] + prior[old])
+                word_topic[w, old] -= 1
+                for k in range(0, width, LANES):
+                    of_page = load(counts, k) * load(inverse, k) + load(prior, k)
+                    weights = (load(word_topic, w * width + k) + spread(beta)) * of_page
+                    store(sums, k, weights + (load(sums, k - WARP) if k >= WARP else spread(0)))
+                word_topic[w, old] += 1
                 drawn[i] = _choose(sums, upto, scramble(key, i), len(alpha))
                 counts[drawn[i]] += 1
         for piece in range(phase, len(piece_page), phases):
@@ -78,19 +82,16 @@ def _tokens(piece, piece_page, offsets):
 
 @numba.njit(inline="always")
 def _choose(sums, upto, bits, topics):
-    """Turn weights into running sums down each lane, then choose a lane and a row as the warp does."""
+    """Choose a lane and a row as the warp does, from running sums down each lane. `upto` starts with zeros."""
     last_row = len(sums) - WARP
-    for k in range(last_row):
-        sums[k + WARP] += sums[k]
-    for lane in range(WARP):
-        upto[lane] = sums[np.uint64(last_row + lane)]
-    for doubling in range(5):
-        for lane in range(WARP - 1, (1 << doubling) - 1, -1):
-            upto[lane] += upto[lane - (1 << doubling)]
-    target = np.float32(bits >> np.uint64(40)) * np.float32(2.0**-24) * upto[WARP - 1]
-    below = 0
-    for lane in range(WARP):
-        below += upto[lane] <= target
+    low, high = load(sums, last_row), load(sums, last_row + LANES)
+    for distance in (1, 2, 4, 8, 16):
+        store(upto, WARP, low)
+        store(upto, WARP + LANES, high)
+        low, high = low + load(upto, WARP - distance), high + load(upto, WARP + LANES - distance)
+    store(upto, WARP + LANES, high)
+    target = np.float32(bits >> np.uint64(40)) * np.float32(2.0**-24) * upto[2 * WARP - 1]
+    below = count_at_most(low, spread(target)) + count_at_most(high, spread(target))
     new = lane = min(below, topics - 1, WARP - 1)
     target = np.float32(bits >> np.uint64(16) & np.uint64(0xFFFFFF)) * np.float32(2.0**-24) * sums[last_row + lane]
     for row in range(0, last_row, WARP):
