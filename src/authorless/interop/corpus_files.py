@@ -68,6 +68,15 @@ def page_chunks(corpus: Corpus) -> Iterator[pl.DataFrame]:
     return parallel.each(lambda shard, rows: rows.hstack([_texts(corpus, shard)]), page_rows(corpus), local=True)
 
 
+def document_texts(corpus: Corpus) -> list[str]:
+    """Every document's tokens, separated by spaces."""
+    pages: list[list[str]] = [[] for _ in range(len(corpus.documents))]
+    for shard in corpus.shards:
+        for document, text in zip(corpus.page_document[_filled(corpus, shard)], _texts(corpus, shard), strict=True):
+            pages[document].append(text)
+    return [" ".join(texts) for texts in pages]
+
+
 def mallet_ids(corpus: Corpus, *, reversible: bool = False) -> pl.Series:
     """Each page's name for Mallet. If `reversible`, an id that itself ends in `#N` is told from a page's."""
     ids = escaped(corpus.documents["id"])

@@ -1,0 +1,93 @@
+"""Models that live in Python. They are recognised by what they can do, so none of their libraries is imported."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from authorless.data.arrays import Array, allocate, offsets_of
+from authorless.errors import UserError
+from authorless.interop.foreign import Assignments, Distributions
+
+
+def from_python(model: Any, vocabulary: Any) -> Assignments | Distributions:
+    """A model of tomotopy, gensim or scikit-learn, or the pair (θ, φ)."""
+    if isinstance(model, tuple | list) and len(model) == 2:
+        theta, phi = (_table(values, name) for values, name in zip(model, "θφ", strict=True))
+        columns = getattr(model[1], "columns", None)
+        named = columns is not None and all(isinstance(name, str) for name in columns)
+        return Distributions(phi, _words(columns if vocabulary is None and named else vocabulary), theta)
+    if hasattr(model, "used_vocabs"):
+        return _from_tomotopy(model)
+    if hasattr(model, "get_topics") and hasattr(model, "inference"):
+        return _from_gensim(model)
+    if hasattr(model, "steps") and len(model.steps) > 1:
+        return from_python(model[-1], model[:-1] if vocabulary is None else vocabulary)
+    if hasattr(model, "components_"):
+        phi, alpha = _table(model.components_, "components_"), getattr(model, "doc_topic_prior_", None)
+        priors = alpha and np.full(len(phi), alpha), getattr(model, "topic_word_prior_", None)
+        return Distributions(phi, _words(vocabulary), model.transform, None, *priors)
+    raise UserError(
+        f"The {type(model).__name__} given is not a trained model that can be audited. Give the path of a Mallet "
+        "state; a trained LDA model of gensim, scikit-learn or tomotopy; or the pair (theta, phi) with vocabulary=."
+    )
+
+
+def _table(values: Any, name: str) -> Array:
+    try:
+        table = np.asarray(values.toarray() if sparse.issparse(values) else values)
+        return table if table.dtype.kind == "f" else table.astype(float)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"{name} is not a table of numbers ({error}). Give an array with nothing else.") from error
+
+
+def _words(vocabulary: Any) -> pl.Series:
+    if vocabulary is None:
+        raise UserError("The model does not know its words. Give them as vocabulary=: a list, a file or a vectorizer.")
+    if isinstance(vocabulary, str | os.PathLike):
+        from authorless.interop.text_files import existing, line_blocks
+
+        vocabulary = [word for block in line_blocks(existing(vocabulary, "the vocabulary")) for word in block if word]
+    elif hasattr(vocabulary, "get_feature_names_out"):
+        vocabulary = vocabulary.get_feature_names_out()
+    elif isinstance(vocabulary, Mapping):
+        by_word = all(isinstance(key, str) for key in vocabulary)
+        vocabulary = (
+            sorted(vocabulary, key=vocabulary.__getitem__) if by_word else map(vocabulary.get, sorted(vocabulary))
+        )
+    return pl.Series("word", [str(word) for word in vocabulary], pl.String)
+
+
+def _from_gensim(model: Any) -> Distributions:
+    def theta(counts: sparse.csr_array) -> Array:
+        rows = (slice(start, end) for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True))
+        bags = (list(zip(counts.indices[row].tolist(), counts.data[row].tolist(), strict=True)) for row in rows)
+        # gensim starts inference at random. Its own generator is put back, so that the model is left as it was.
+        own, model.random_state = model.random_state, np.random.RandomState(0)
+        try:
+            # Unlike `get_document_topics`, this leaves out no small topic.
+            return np.concatenate([model.inference([bag])[0] for bag in bags])
+        finally:
+            model.random_state = own
+
+    phi = model.get_topics()
+    words = _words([model.id2word[index] for index in range(phi.shape[1])])
+    return Distributions(phi, words, theta, None, np.asarray(model.alpha, float), float(np.mean(model.eta)))
+
+
+def _from_tomotopy(model: Any) -> Assignments:
+    """tomotopy keeps each token's topic, so nothing is sampled. Words that it removed have none."""
+    words = _words(model.used_vocabs)
+    if not model.global_step or np.shape(model.alpha) != (model.k,):
+        raise UserError(f"This {type(model).__name__} is untrained, or is not plain LDA. Give a trained LDAModel.")
+    lengths = np.array([np.count_nonzero(np.asarray(document.words) < len(words)) for document in model.docs])
+    offsets = offsets_of(lengths)
+    word, topic = allocate(offsets[-1], np.uint32), allocate(offsets[-1], np.uint16)
+    for document, start, end in zip(model.docs, offsets[:-1], offsets[1:], strict=True):
+        used = np.asarray(document.words) < len(words)
+        word[start:end], topic[start:end] = np.asarray(document.words)[used], np.asarray(document.topics)[used]
+    number = np.flatnonzero(lengths)
+    return Assignments(word, topic, words, number, lengths[number], np.asarray(model.alpha, float), float(model.eta))
