@@ -9,11 +9,12 @@ from authorless.errors import UserError
 from authorless.measure.words import TopWords
 
 KEY_TERMS = 15
+FOLDS = 5
 FOLD_STREAM = 711
 PAGES_AT_ONCE = 4096
 
 
-def key_term_accuracy(state: State, top: int = KEY_TERMS, *, folds: int = 5, seed: int = 0) -> float:
+def key_term_accuracy(state: State, top: int = KEY_TERMS, *, folds: int = FOLDS, seed: int = 0) -> float:
     """The share of pages whose most probable topic follows from their counts of any topic's `top` words.
 
     The classifier is multinomial naive Bayes with add-one smoothing, cross-validated over pages: what is tested is
@@ -27,7 +28,7 @@ def key_term_accuracy(state: State, top: int = KEY_TERMS, *, folds: int = 5, see
     right = 0
     for tested in (fold == number for number in range(folds)):
         guesses = naive_bayes(features[~tested], labels[~tested], features[tested])
-        right += np.count_nonzero(guesses == labels[tested])
+        right += int(np.count_nonzero(guesses == labels[tested]))
     return right / len(pages)
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,19 @@ from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.errors import UserError, listing
 from authorless.prepare import as_words
+from authorless.read import read_words
 from authorless.treat import english
-from authorless.treat.languages import CODES, NAMES
+from authorless.treat.languages import CODES
 from authorless.treat.stem import shown_as_commonest
 
+_OURS = {"none": (), "function-words": english.FUNCTION_WORDS, "en": english.STOP_WORDS}
 _KINDS = "a file of words, a language such as english or de, top-N for the N commonest words, or function-words"
 
 
-def check_stoplist(stoplist: Any) -> None:
-    """Raise the error for a bad `--stoplist` now, before any long work."""
+def check_stoplist(stoplist: Any, flag: str = "--stoplist") -> None:
+    """Raise the error for a bad list now, before any long work. `flag` is the option that it was given to."""
     if stoplist is not None:
-        _resolved(stoplist)
+        _resolved(stoplist, flag)
 
 
 def remove_stop_words(corpus: Corpus, stoplist: Any) -> Corpus:
@@ -64,41 +65,25 @@ def stop_mask(corpus: Corpus, stoplist: Any) -> Array:
     return prepared.vocabulary.is_in(words.implode()).to_numpy()
 
 
-def _resolved(stoplist: Any) -> list[str] | int:
+def _resolved(stoplist: Any, flag: str = "--stoplist") -> list[str] | int:
     """The entries of a stop list, or how many of the commonest words it stands for."""
-    if isinstance(stoplist, str) and (named := _named(stoplist)) is not None:
-        return named
-    if isinstance(stoplist, str | os.PathLike):
-        return _from_file(Path(stoplist).expanduser())
-    if not isinstance(stoplist, Iterable):
-        raise UserError(f"--stoplist is {stoplist!r}, but it must be {_KINDS}; in Python, also a list of words.")
-    return [str(entry) for entry in stoplist]
+    if not isinstance(stoplist, str | os.PathLike):
+        if not isinstance(stoplist, Iterable):
+            raise UserError(f"{flag} is {stoplist!r}, but it must be {_KINDS}; in Python, also a list of words.")
+        return [str(entry) for entry in stoplist]
+    # The user's own file wins over a list of ours of the same name. Unlike Path, os.path accepts any string.
+    given = os.fspath(stoplist)
+    if os.path.isfile(path := os.path.expanduser(given)):  # noqa: PTH111, PTH113
+        return read_words(path)
+    if (named := _named(given.strip().lower().replace("_", "-"))) is None:
+        raise UserError(f"{flag} is {given!r}, but there is no such file, and no list of that name. Give {_KINDS}.")
+    return named
 
 
-def _named(stoplist: str) -> list[str] | int | None:
-    # The user's own file wins over a list of ours that has the same name.
-    if os.path.isfile(stoplist):  # noqa: PTH113 (unlike Path.is_file, it accepts any string)
-        return None
-    name = stoplist.strip().lower().replace("_", "-")
-    code = CODES.get(name, name)
+def _named(name: str) -> list[str] | int | None:
     if top := re.fullmatch(r"top-?([0-9]{1,9})", name):
         return int(top[1])
-    if name == "none":
-        return []
-    if name == "function-words":
-        return list(english.FUNCTION_WORDS)
-    if code == "en":
-        return list(english.STOP_WORDS)
-    if stopwordsiso.has_lang(code):
-        return sorted(stopwordsiso.stopwords(code))
-    if code in NAMES:
-        raise UserError(f"--stoplist is {stoplist!r}, but we have no list for that language. Give a file, or top-N.")
-    return None
-
-
-def _from_file(path: Path) -> list[str]:
-    from authorless import read
-
-    if not os.path.exists(path):  # noqa: PTH110 (as above)
-        raise UserError(f"--stoplist is {str(path)!r}, but there is no such file or list. Give {_KINDS}.")
-    return read.read_words(path)
+    code = CODES.get(name, name)
+    if (ours := _OURS.get(code)) is not None:
+        return list(ours)
+    return sorted(stopwordsiso.stopwords(code)) if stopwordsiso.has_lang(code) else None

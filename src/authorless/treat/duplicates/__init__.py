@@ -42,16 +42,18 @@ def find_duplicates(corpus: Corpus, *, passages: bool = True) -> Duplicates:
     prepared = corpus.prepared
     starts = prepared.offsets[np.searchsorted(prepared.page_document, np.arange(len(prepared.documents) + 1))]
     equal, model = find_copies(prepared, starts)
-    own = np.arange(len(model))
-    removed_by = pl.when(pl.Series(equal != own)).then(pl.lit("exact")).when(pl.Series(model != own))
+    document = np.flatnonzero(np.bincount(model)[model] > 1)
     spans = pl.select(
-        origin=pl.Series(-1 - model),
-        start=pl.Series(starts[:-1]),
-        stop=pl.Series(starts[1:]),
-        removed_by=removed_by.then(pl.lit("near")),
-    ).filter(np.bincount(model)[model] > 1)
+        origin=pl.Series(-1 - model[document], dtype=pl.Int64),
+        start=pl.Series(starts[document]),
+        stop=pl.Series(starts[document + 1]),
+        removed_by=pl.when(pl.Series(equal[document] != document))
+        .then(pl.lit("exact"))
+        .when(pl.Series(model[document] != document))
+        .then(pl.lit("near")),
+    )
     if passages and prepared.ordered:
-        runs = find_passages(prepared, starts, np.flatnonzero(model == own))
+        runs = find_passages(prepared, starts, np.flatnonzero(model == np.arange(len(model))))
         runs = runs.with_columns(removed_by=pl.when(~pl.col("first")).then(pl.lit("passages")))
         spans = pl.concat([spans, runs.select(spans.columns)])
     return _tables(prepared, spans)

@@ -92,7 +92,7 @@ def link(word: Array, starts: Array, ordered: bool, queue: Array, keys: Array, m
 
     Each is compared with a few rivals only, so a huge bucket costs no more for each document than a small one.
     """
-    rivals, met = np.empty(_RIVALS, np.int64), 0
+    rivals, met = np.empty(_RIVALS, queue.dtype), 0
     for i in range(len(queue)):
         if i > 0 and keys[i] != keys[i - 1]:
             met = 0
@@ -160,7 +160,7 @@ def _recall(
         if table[slot] == 0:
             table[slot] = tag << _PLACE_BITS | np.uint64(place)
             break
-        origin = np.int64(table[slot] & _PLACE)
+        origin = int(np.int64(table[slot] & _PLACE))
         if table[slot] >> _PLACE_BITS == tag and origin < starts[document]:
             before, after = _shared_run(word, starts, document, place, origin, reach)
             if after > least // 2 and before + after >= least:
