@@ -94,6 +94,7 @@ class Corpus:
         text: the pages' original wording, if it was kept.
         tag: uint8, each token's index in `tag_names`. Only the prepared corpus has it.
         digest: uint64, for each page: a hash of its words before any limit, in any order.
+        capitals: float32, for each prepared word: the share of its tokens written with a capital.
         lineage: None for the prepared corpus itself.
     """
 
@@ -109,6 +110,7 @@ class Corpus:
     tag: Array | None = None
     tag_names: tuple[str, ...] = ()
     digest: Array | None = None
+    capitals: Array | None = None
     lineage: Lineage | None = None
 
     @classmethod

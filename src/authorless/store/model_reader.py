@@ -119,6 +119,7 @@ def _prepared(manifest: dict[str, Any], files: _Files) -> Corpus:
         tag=files.array("tag", np.uint8, len(word), below=len(tags)) if "tag" in files.paths else None,
         tag_names=tags,
         digest=files.array("digest", np.uint64, pages) if "digest" in files.paths else None,
+        capitals=files.array("capitals", np.float32, len(vocabulary)) if "capitals" in files.paths else None,
     )
 
 

@@ -20,7 +20,7 @@ from authorless.store.files import OUR_PREFIX, replacing, write_text
 
 FORMAT_VERSION = 1
 MANIFEST = "authorless.json"
-PREPARED_ARRAYS = "word", "offsets", "page_document", "page_number", "tag", "digest"
+PREPARED_ARRAYS = "word", "offsets", "page_document", "page_number", "tag", "digest", "capitals"
 
 Entries = dict[str, dict[str, Any]]
 
