@@ -8,7 +8,9 @@ _GUTENBERG_START = re.compile(
     r"\*\*\* ?START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,500}\*{3,}|\*END\* ?THE SMALL PRINT![^\r\n]{0,200}", re.I
 )
 _GUTENBERG_END = re.compile(
-    r"[\r\n][ \t]{0,20}(?:\*\*\* ?END OF (?:THE|THIS) |End of (?:the |this )?)Project Gutenberg", re.I
+    r"[\r\n][ \t]{0,20}(?:\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG"
+    r"|End of (?:the |this )?Project Gutenberg(?:['’]s| E-?book| E-?text))",
+    re.I,
 )
 _GUTENBERG_CREDIT = re.compile(r"\s*+(?:Produced|E-?text prepared|Transcribed) (?:by|from).{0,600}?\n\s*\n", re.S)
 

@@ -25,16 +25,14 @@ class Layout:
 
 
 def header_row(rows: Rows, expected: Collection[str]) -> int | None:
-    """The row with the most expected names.
-
-    One name is not enough below a row that is as full, for then it is more likely a value, such as the source `court`.
-    """
+    """The row with the most expected names, but not one where a name is a value, such as the source `court`."""
     best, best_score, widest = None, (0, 0), 0
     for number, row in enumerate(rows[:SEARCHED_ROWS]):
         cells = _filled(row)
         known = len({names.key(cell) for cell in cells if len(cell) < 100}.intersection(expected))
-        plausible = known > 1 or (known == 1 and len(cells) > widest and all(len(cell) < 300 for cell in cells))
-        if plausible and (known, len(cells)) > best_score and (known > best_score[0] or best_score[1] < 3):
+        # Above a header there are only titles and remarks, which are narrower unless they look like one themselves.
+        plausible = known and (len(cells) > widest or (2 * known > len(cells) > 1 and not _has_digit(cells[0])))
+        if plausible and not _is_for_mallet(cells) and (known, len(cells)) > best_score:
             best, best_score = number, (known, len(cells))
         widest = max(widest, len(cells))
     return best
@@ -45,7 +43,7 @@ def layout_of(rows: Rows, expected: Collection[str], *, documents: bool) -> Layo
 
     A table of documents may start with data. Any other is taken to have a header, unless no name is expected of it.
     """
-    if (number := header_row(rows, expected)) is not None and not (documents and _holds_prose(rows[number])):
+    if (number := header_row(rows, expected)) is not None:
         return _under(rows, number)
     widths = [len(_filled(row)) for row in rows]
     usual = max(Counter(filter(None, widths)).items(), key=lambda item: item[::-1], default=(0, 0))[0]
@@ -69,9 +67,15 @@ def _filled(row: Sequence[str]) -> list[str]:
     return [cell for cell in row if cell and not cell.isspace()]
 
 
-def _holds_prose(row: Sequence[str]) -> bool:
-    """Whether a row with one known name, as a document by `author` has, is rather data: an id, a source, a text."""
-    return len(row) == 3 and not names.find(row, *names.TEXT, *names.ID) and len(row[2].split()) > 5
+def _has_digit(cell: str) -> bool:
+    return bool(re.search(r"\d", cell))
+
+
+def _is_for_mallet(cells: Sequence[str]) -> bool:
+    """Whether a row is an id, a source and a text, as opposed to their names."""
+    if len(cells) != 3 or names.find(cells[::2], *names.COMMON):
+        return False
+    return _has_digit(cells[0]) or (len(cells[2].split()) > 5 and not cells[2].rstrip().endswith(("?", ":")))
 
 
 def _guessed_columns(body: Rows) -> list[str] | None:
@@ -85,9 +89,12 @@ def _guessed_columns(body: Rows) -> list[str] | None:
     columns = [[row[n].strip() if n < len(row) else "" for row in body] for n in range(width)]
     used = [n for n in range(width) if any(columns[n])]
     text = max(used, key=lambda n: (sum(map(len, columns[n])), n))
-    if len(used) == 3 and any(" " in cell for cell in columns[used[2]]) and _is_key(columns[used[0]]):
-        text = used[2] if 3 * sum(map(len, columns[used[2]])) > sum(map(len, columns[text])) else text
-    if len(used) < 2 or not _is_prose(columns[text]) or _is_heading(body[0], columns[text]):
+    # A short text may be shorter than its id or its source.
+    could_be_last = len(used) == 3 and re.search(r"[^\W\d]| ", "".join(columns[used[2]]))
+    if could_be_last and median(cell.count(" ") for cell in columns[text]) < 4:
+        text = used[2]
+    is_text = _is_prose(columns[text]) or (could_be_last and _has_digit(columns[used[0]][0]))
+    if len(used) < 2 or not is_text or _is_heading(body[0], columns[text]):
         return None
     others = [n for n in used if n != text]
     roles = {text: "text"}
@@ -110,7 +117,8 @@ def _is_prose(cells: Sequence[str]) -> bool:
 
 def _is_heading(row: Sequence[str], texts: Sequence[str]) -> bool:
     """Whether a first row is all short names, one of them above much longer texts."""
-    short = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row) and not re.search(r"\d", "".join(row[:1]))
+    short = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row) and not texts[0].endswith((".", "!"))
+    short = short and not _has_digit(row[0])
     return short and bool(texts[0]) and len(texts) > 1 and 1.5 * len(texts[0].split()) < median(map(_words, texts[1:]))
 
 

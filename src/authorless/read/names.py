@@ -23,12 +23,12 @@ class NoTextError(BadFileError):
 
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
-    """A column's name without what does not matter: letter case, spacing and Unicode form.
+    """A column's name without what does not matter: letter case, spacing, Unicode form and the mark of a repeat.
 
     >>> key(" File_Name"), key("meta.Author")
     ('filename', 'meta.author')
     """
-    return re.sub(r"[\s_\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_\ufeff]|(?<= )\(\d+\)$", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def find(columns: Iterable[str], *wanted: str) -> list[str]:
@@ -88,12 +88,12 @@ def distinct(names: Iterable[str]) -> list[str]:
     """Names for a table's columns, with blank ones numbered and repeated ones told apart.
 
     >>> distinct(["id", " ", "id "])
-    ['id', 'column_2', 'id_3']
+    ['id', 'column_2', 'id (3)']
     """
     taken: dict[str, None] = {}
     for number, given in enumerate(names, 1):
         name = " ".join(given.replace("\0", " ").split()) or f"column_{number}"
         while name in taken:
-            name += f"_{number}"
+            name += f" ({number})"
         taken[name] = None
     return list(taken)

@@ -14,7 +14,7 @@ from authorless.read.files import File
 from authorless.read.limits import BadFileError
 
 # Columns of our own, which travel beside the user's until the catalogue is made.
-ID, TEXT, SOURCE, ORIGIN, FILE = "<id>", "<text>", "<source>", "<origin>", "<file>"
+ID, TEXT, SOURCE, ORIGIN, FILE = (f"authorless:{role}" for role in ("id", "text", "source", "origin", "file"))
 
 Record = dict[str, Any]
 

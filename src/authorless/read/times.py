@@ -36,7 +36,7 @@ def decimal_years(column: pl.Series) -> tuple[pl.Series, list[str]]:
     days = written.str.replace(_CLOCK, "").str.strip_chars(" ,").replace("", None)
     if (stamps := days.str.contains(r"^(?:\d{9,10}|\d{12,13})(?:\.\d+)?$")).any() and stamps.all():
         seconds = days.cast(pl.Float64, strict=False)
-        milliseconds = (seconds * ((seconds < 1e11) * 999 + 1)).cast(pl.Int64)
+        milliseconds = (seconds * 1000).zip_with(seconds < 1e11, seconds).cast(pl.Int64)
         return decimal_years(milliseconds.cast(pl.Datetime("ms")).alias(column.name))
     values = days.drop_nulls().unique(maintain_order=True).to_list()
     day_first, notes = _order(values, column.name)
@@ -58,7 +58,10 @@ def _unread(unread: list[str], days: pl.Series, name: str) -> str:
     count = int(days.is_in(unread).sum())
     complaint = f"In the column {name!r}, {count:,} of {days.count():,} values are no year or date: {listing(unread)}."
     if 2 * count > days.count():
-        raise UserError(f"{complaint} Write them as 1850 or 1850-03-14, with the year in full.")
+        raise UserError(
+            f"{complaint} Write them as 1850 or 1850-03-14, with the year in full. "
+            "Numbers of five digits may be a spreadsheet's count of days: format that column as dates."
+        )
     return f"{complaint} Those documents have no time."
 
 

@@ -7,7 +7,7 @@ from lxml import etree
 from authorless.read.files import File
 from authorless.read.formats import markup
 from authorless.read.limits import BadFileError
-from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Record
+from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Record, cell_text
 from authorless.read.places import FILE_NAMES
 from authorless.read.sources import COURTS
 
@@ -24,7 +24,8 @@ def is_opinion(record: Record) -> bool:
 def opinion(record: Record, file: File) -> Record:
     """A record as a document."""
     try:
-        return _case(record) if "casebody" in record else _courtlistener_opinion(record, file)
+        row = _case(record) if "casebody" in record else _courtlistener_opinion(record, file)
+        return {name: cell_text(value) if isinstance(value, dict | list) else value for name, value in row.items()}
     except (AttributeError, KeyError, TypeError) as error:
         raise BadFileError(f"one of its records is not laid out as a court opinion is ({error!r}).") from error
 

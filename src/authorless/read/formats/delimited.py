@@ -1,10 +1,5 @@
-"""CSV and TSV.
+"""CSV and TSV."""
 
-The rows are parsed by the standard library, which unlike faster parsers tells of every ragged row and stray quote.
-"""
-
-import csv
-import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
@@ -15,17 +10,10 @@ from authorless.errors import listing
 from authorless.read import header, limits, names
 from authorless.read.decoding import text_blocks
 from authorless.read.files import File
+from authorless.read.formats.rows import Row, rows_of
 from authorless.read.limits import BadFileError
 from authorless.read.parts import Part, Parts
 from authorless.read.request import Request
-
-DELIMITERS = "\t;,|"  # where several would fit, the first wins
-_DELIMITER = re.compile(f"[{DELIMITERS}]")
-_OPEN_CELL = re.compile(r'"(?:[^"]++|"")*+')
-_QUOTED_CELL = re.compile(_OPEN_CELL.pattern + '"')
-_QUOTED_IN_ROW = re.compile(rf"(?<![^{DELIMITERS}\r\n]) ?{_OPEN_CELL.pattern}(?:\"(?![^{DELIMITERS}\r\n])|\Z)")
-
-Row = tuple[int, list[str]]  # the number of its last line, and its cells
 
 
 def read(file: File, request: Request) -> Parts:
@@ -43,12 +31,8 @@ def tables_in(
     blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None
 ) -> Iterator[pl.DataFrame | str]:
     """A table in slices, and notes. With `request`, it is a table of documents and must have a text column."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
-    lines = _lines(blocks)
-    head = first_lines(lines)
     # A CSV file of one column has no delimiter, for which the unit separator stands in.
-    top, delimiter = dialect_of(head, expected, "\x1f" if file.suffix == ".csv" else "\t")
-    rows = _rows(chain(head[top:], lines), delimiter, top)
+    rows, delimiter = rows_of(blocks, expected, "\x1f" if file.suffix == ".csv" else "\t")
     first = _first_rows(rows)
     layout = header.layout_of([cells for _, cells in first], expected, documents=request is not None)
     if not layout.columns:
@@ -61,33 +45,6 @@ def tables_in(
     yield from _slices(chain(first[layout.start :], rows), layout, least, delimiter, file)
 
 
-def _lines(blocks: Iterable[str]) -> Iterator[str]:
-    return chain.from_iterable(_lines_by_block(blocks))
-
-
-def _lines_by_block(blocks: Iterable[str]) -> Iterator[list[str]]:
-    rest = ""
-    for block in blocks:
-        if "\n" not in block and "\r" not in block:
-            rest += block
-            limits.check_document(len(rest))
-            continue
-        lines = io.StringIO(rest + block, newline="").readlines()
-        rest = "" if lines[-1].endswith("\n") else lines.pop()
-        yield lines
-    yield io.StringIO(rest, newline="").readlines()
-
-
-def first_lines(lines: Iterable[str]) -> list[str]:
-    """Enough of a file to find its header in."""
-    head, size = [], 0
-    for line in islice(lines, header.SEARCHED_ROWS):
-        head.append(line)
-        if (size := size + len(line)) > limits.BATCH_BYTES:
-            break
-    return head
-
-
 def _first_rows(rows: Iterator[Row]) -> list[Row]:
     first, size = [], 0
     for row in islice(rows, header.SEARCHED_ROWS):
@@ -97,95 +54,13 @@ def _first_rows(rows: Iterator[Row]) -> list[Row]:
     return first
 
 
-def rough_cells(line: str) -> list[str]:
-    """A line's cells whatever its delimiter is, well enough to see column names in."""
-    return [cell.strip().strip('"') for cell in _DELIMITER.split(line[:20_000])]
-
-
-def dialect_of(head: list[str], expected: Collection[str], default: str) -> tuple[int, str]:
-    """The line from which to parse, and the delimiter: that of the header, or else of the first rows.
-
-    Quoted cells are hidden from the sniffer, since the punctuation of prose misleads it.
-    """
-    top = header.header_row([rough_cells(line) for line in head], expected)
-    sample = _QUOTED_IN_ROW.sub("x", "".join(head) if top is None else head[top])
-    lines = [line[:2000].replace('"', "").replace("'", "") for line in re.split("[\r\n]", sample)]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
-    try:
-        delimiter = sniffer.sniff("\n".join(filter(_DELIMITER.search, lines)), DELIMITERS).delimiter
-    except csv.Error:
-        delimiter = default
-    # What looked like a header may be a line inside a quoted text.
-    inside_quotes = top is not None and sum(line.count('"') for line in head[:top]) % 2
-    return 0 if top is None or inside_quotes else top, delimiter
-
-
-def _rows(lines: Iterator[str], delimiter: str, skipped: int) -> Iterator[Row]:
-    if delimiter == "\t":
-        yield from _tabbed_rows(lines, skipped)
-        return
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    last = 0
-    try:
-        for cells in reader:
-            last = reader.line_num
-            yield skipped + last, cells
-    except csv.Error as error:
-        raise _unreadable_row(skipped + last + 1, error) from error
-
-
-def _tabbed_rows(lines: Iterator[str], number: int) -> Iterator[Row]:
-    """Spreadsheets quote the cells of a TSV, while Mallet and most scripts do not, whatever the text holds.
-
-    So a line with the table's number of tabs is a row whatever quotes it has, unless it ends inside a quoted cell and
-    the next line is no row.
-    """
-    width, ahead = 0, next(lines, None)
-    while (line := ahead) is not None:
-        number, ahead = number + 1, next(lines, None)
-        cells = line.rstrip("\r\n").split("\t")
-        if '\t"' in line or line.startswith('"'):
-            gap = []
-            while ahead is not None and ahead.isspace():
-                gap.append(ahead)
-                ahead = next(lines, None)
-            next_is_row = ahead is None or (ahead.count("\t") == len(cells) - 1 and not ahead.startswith("\t"))
-            open_cells = [bool(_OPEN_CELL.fullmatch(cell)) for cell in cells]
-            if len(cells) == (width or len(cells)) and (next_is_row or not open_cells[-1]):
-                cells = [cell[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(cell) else cell for cell in cells]
-                yield number, cells
-                number, width = number + len(gap), width or len(cells) * (len(cells) > 1)
-                continue
-            if any(open_cells):
-                waiting = iter([line, *gap, *([] if ahead is None else [ahead])])
-                reader = csv.reader(chain(waiting, lines), delimiter="\t", strict=True)
-                try:
-                    cells = next(reader)
-                except csv.Error as error:
-                    raise _unreadable_row(number, error) from error
-                left = list(waiting)
-                gap, ahead = left[:-1], left[-1] if left else next(lines, None)
-                number += reader.line_num - 1
-            number += len(gap)
-        width = width or len(cells) * (len(cells) > 1)
-        yield number, cells
-
-
-def _unreadable_row(line: int, error: csv.Error) -> BadFileError:
-    return BadFileError(
-        f"the row that starts on line {line:,} has a quotation mark out of place ({error}). "
-        'A quoted cell must end with ", and each " inside it must be doubled.'
-    )
-
-
 def _slices(
     rows: Iterable[Row], layout: header.Layout, least: int, delimiter: str, file: File
 ) -> Iterator[pl.DataFrame | str]:
     width, held, size, short = len(layout.columns), [], 0, []
     for line, cells in rows:
         if len(cells) != width:
-            if not any(map(str.strip, cells)):
+            if not "".join(cells).strip().strip("`"):  # blank, or the fence of a table pasted from Markdown
                 continue
             if len(cells) < least or any(map(str.strip, cells[width:])):
                 raise BadFileError(

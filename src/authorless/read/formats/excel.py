@@ -56,7 +56,8 @@ def cells_of(file: File) -> Iterator[tuple[str, header.Rows]]:
         _check_size(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            rows = (row for row in workbook.get_sheet_by_name(name).to_python() if row.count("") < len(row))
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            rows = (row for row in sheet.to_python() if row.count("") < len(row))
             yield name, [[cell if type(cell) is str else cell_text(cell) for cell in row] for row in rows]
     except (CalamineError, *DAMAGE, NotImplementedError, RuntimeError, UnicodeError) as error:
         raise BadFileError(f"it is damaged, locked or not a workbook ({error}). Save it again as .xlsx.") from error

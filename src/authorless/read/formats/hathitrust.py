@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless.read import names
+from authorless.read import limits, names
 from authorless.read.limits import BadFileError
 from authorless.read.parts import ID, ORIGIN, SOURCE, Part, Record
 
@@ -27,7 +27,7 @@ def volume(record: Record) -> Part:
     try:
         about = record.get("metadata") or {}
         author = primary_author(about.get("contributor") or about.get("names") or [])
-        row = {ID: record.get("htid") or record["id"], SOURCE: author, ORIGIN: "the volumes' primary authors"}
+        row = {ID: str(record.get("htid") or record["id"]), SOURCE: author, ORIGIN: "the volumes' primary authors"}
         row |= {"title": about.get("title"), "author": author, "year": about.get("pubDate")}
         return Part([row | {"language": about.get("language")}], _counts(record["features"]["pages"]))
     except BadFileError:
@@ -64,9 +64,10 @@ def _counts(pages: list[Record]) -> pl.DataFrame:
     columns = {
         "page": np.repeat(numbers.to_numpy(), list(map(len, by_page)))[word_of_row],
         "word": pl.Series(list(chain.from_iterable(by_page)), dtype=pl.String).gather(word_of_row),
-        "count": pl.Series(list(chain.from_iterable(map(dict.values, by_word))), dtype=pl.UInt16),
+        "count": pl.Series(list(chain.from_iterable(map(dict.values, by_word))), dtype=pl.UInt32),
         "tag": pl.Series(list(chain.from_iterable(by_word)), dtype=pl.String),
     }
+    limits.check_document(4 * sum(chain.from_iterable(map(dict.values, by_word))))  # each token takes four bytes
     word = pl.col("word")
     stump = pl.any_horizontal(
         word.is_in([start, start.title(), start.upper()]) & (pl.col("tag") == tag) for start, tag in _STUMPS.items()

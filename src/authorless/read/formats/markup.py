@@ -18,9 +18,17 @@ _HTML_INLINE = (
 _HTML_UNREAD = "head script style noscript template nav svg iframe select button rt".split()
 
 
+class _Nothing(etree.Resolver):
+    """Answers each request for another file with nothing, since libxml2 would read a local DTD."""
+
+    def resolve(self, url: str, public_id: str, context: object) -> object:
+        return self.resolve_string("", context)
+
+
 def parse_html(text: str) -> Element:
     """A page, however badly it is formed."""
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True)
+    text = re.sub(r"(?i)</(?:html|body)>", "", text)  # browsers show what follows, and libxml2 would drop it
     root = etree.fromstring(text.encode(errors="replace") or b" ", parser)
     if fatal := parser.error_log.filter_from_fatals():
         raise BadFileError(f"only a part of its HTML can be parsed ({fatal[0].message.partition(',')[0].strip()}).")
@@ -39,6 +47,7 @@ def parse_xml(text: str) -> Element:
         collect_ids=False,
         huge_tree=True,
     )
+    parser.resolvers.add(_Nothing())
     # Older TEI takes such entities as &eacute; from a DTD, which we do not load.
     text = re.sub(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w+;)", _as_numbers, text.lstrip())
     try:

@@ -7,6 +7,7 @@ from authorless.read import names
 from authorless.read.decoding import NotTextError, joined, text_blocks
 from authorless.read.files import File
 from authorless.read.formats import delimited
+from authorless.read.formats.rows import first_lines, rough_cells
 from authorless.read.parts import Parts, document
 from authorless.read.request import Request
 
@@ -34,7 +35,7 @@ def _has_header(start: str, request: Request) -> bool:
         return False
     expected = request.header_names()
     for line in top.splitlines()[:10]:
-        cells = [names.key(cell) for cell in delimited.rough_cells(line) if cell]
+        cells = [names.key(cell) for cell in rough_cells(line) if cell]
         if any(cell in wanted for cell in cells) and len(cells) > 1 and max(map(len, cells)) < 40:
             between_tabs = any(names.key(cell.strip('"')) in wanted for cell in line.split("\t"))
             if between_tabs or len(expected.intersection(cells)) > max(1, len(cells) / 2):
@@ -44,5 +45,5 @@ def _has_header(start: str, request: Request) -> bool:
 
 def _is_for_mallet(start: str) -> bool:
     """Whether every line at the top is a short id, a short source and a text, between tabs."""
-    rows = [line.split("\t") for line in delimited.first_lines(io.StringIO(start, newline="")) if line.strip()]
+    rows = [line.split("\t") for line in first_lines(io.StringIO(start, newline="")) if line.strip()]
     return len(rows) > 1 and all(len(row) == 3 and 0 < len(row[0]) < 300 and len(row[1]) < 300 for row in rows[:10])

@@ -1,0 +1,197 @@
+import bz2
+import csv
+import datetime
+import gzip
+import io
+import lzma
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from authorless.errors import UserError
+from authorless.read import read
+from authorless.settings import ReadSettings
+
+HEADER = ("id", "author", "text")
+ROWS = [
+    ("007", "Zoë Müller", 'Größe, the "first" café; it’s open'),
+    ("008", "NA", "A second text\nwith two lines, and more"),
+    ("NA", "Lee, Ann", "The third is about the sea | and ships"),
+]
+
+
+def saved(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(rows)
+    return out.getvalue()
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+CLEAN = saved([HEADER, *ROWS])
+AS_SAVED = {
+    "clean.csv": CLEAN,
+    "UPPER CASE é.CSV": CLEAN,
+    "semicolons.csv": saved([HEADER, *ROWS], delimiter=";"),
+    "pipes.csv": saved([HEADER, *ROWS], delimiter="|"),
+    "tabs.csv": saved([HEADER, *ROWS], delimiter="\t"),
+    "commas.tsv": CLEAN,
+    "all-quoted.tsv": saved([HEADER, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL),
+    "old-mac.csv": saved([HEADER, *ROWS], lineterminator="\r", quoting=csv.QUOTE_ALL),
+    "header-case.csv": saved([(" ID", "Author ", "TEXT"), *ROWS]),
+    "titled.csv": 'sep=,\n"Letters, 1850"\nSource:,The archive\n\n' + CLEAN,
+    "titled.tsv": '"Letters" of 1850\nSource:\tThe archive\n' + saved([HEADER, *ROWS], delimiter="\t"),
+    "quoted-title.csv": '"Letters" of 1850\n' + CLEAN,
+    "blank-rows.csv": saved([(), HEADER, ROWS[0], ("", "", ""), (" ",), *ROWS[1:], ()]),
+    "trailing-separator.csv": saved([(*row, "") for row in (HEADER, *ROWS)]),
+    "joined.csv": saved([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "headless.csv": saved(ROWS),
+    "headless.tsv": saved(ROWS, delimiter="\t"),
+    "headless-semicolons.csv": saved(ROWS, delimiter=";"),
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "windows.csv": CLEAN.encode("cp1252"),
+    "unicode-text.txt": saved([HEADER, *ROWS], delimiter="\t").encode("utf-16"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "packed.csv.bz2": bz2.compress(CLEAN.encode()),
+    "packed.csv.xz": lzma.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("name", AS_SAVED)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(read_all, write, name):
+    result = read_all(write(name, AS_SAVED[name]))
+    assert result.rows == ROWS
+    assert result.table.columns == ["id", "source"]
+
+
+def test_mallets_corpus_is_id_source_and_text(read_all, mallet_files):
+    lines = (mallet_files / "corpus.tsv").read_text("utf-8").splitlines()
+    assert read_all(mallet_files / "corpus.tsv").rows == [tuple(line.split("\t")) for line in lines]
+
+
+@pytest.mark.parametrize("name", ["corpus.tsv", "corpus.txt", "corpus"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("a#1", "author", "sea ship sail"), ("a#2", "court", "text"), ("b", "source", "body of the law")],
+        [("1", "x", "sea"), ("2", "y", "ship sail mast rope deck anchor"), ("3", "y", "ship sail mast rope deck")],
+        [("mdp.39015000146798#1", "Le Guin, Ursula K.", "sea ship"), ("mdp.39015000146798#2", "Lem, S.", "star")],
+        [("d1", "a", "sea"), ("d2", "b", "ship")],
+        [("emma", "austen", "It was late."), ("kim", "kipling", "Give your name, date, title, author, text, and go")],
+    ],
+)
+def test_a_corpus_without_a_header_loses_no_row(read_all, write, name, rows):
+    assert read_all(write(name, "".join("\t".join(row) + "\n" for row in rows))).rows == rows
+
+
+@pytest.mark.parametrize("header", ["", "id\tsource\ttext\n"])
+def test_stray_quotes_in_a_tsv_swallow_no_rows(read_all, write, header):
+    rows = [("1", "a", '"Hello, she said'), ("2", "b", "and then nothing"), ("3", "a", 'a pipe of 5"')]
+    rows += [("4", '"Bo" Li', '"Yes," he said, "no"'), ("5", "b", '"never closed')]
+    assert read_all(write("t.tsv", header + "\n\n".join(map("\t".join, rows)))).rows == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [
+        ("t.csv", "id,author,text\n1,a,one\n2,b,one, two\n", "line 3 has 4 cells"),
+        ("t.csv", "id,author,text\n1,a,one\nand its second line\n", "line 3 has 1 cell"),
+        ("t.tsv", "id\tauthor\ttext\n1\ta\tone\n2\tb\tone\ttwo\n", "line 3 has 4 cells"),
+        ("t.csv", 'id,author,text\n1,a,"open\n2,b,two\n', "line 2 has a quotation mark"),
+        ("t.csv", 'id,author,text\n1,a,"open\n2,b,"two"\n', "line 2 has a quotation mark"),
+        ("t.csv", "id,author,title\n1,a,Emma\n", "no column named 'text'.*'id', 'author', 'title'.*--metadata"),
+        ("t.csv", "doc,who,speech\nx,a,one two three four\ny,b,five six seven\n", "'doc', 'who', 'speech'.*--text"),
+        ("t.csv", "source,author,text\na,b,c\n", "'source' and 'author'.*--source"),
+        ("t.csv", "author,body,text\na,b,c\n", "'text' and 'body'.*--text"),
+        ("t.csv", "author,text,text\na,b,c\n", "'text' and 'text.*--text"),
+        ("t.csv", "id,author,text\n", "no documents"),
+        ("t.csv", "", "empty"),
+        ("t.xlsx", "not a workbook", "t.xlsx.*damaged"),
+        ("t.parquet", "PAR1 not Parquet", "t.parquet.*damaged"),
+    ],
+)
+def test_a_faulty_table_is_refused_at_the_first_batch_with_the_cause(write, name, content, complaint):
+    with pytest.raises(UserError, match=complaint):
+        next(iter(read(write(name, content), ReadSettings())))
+
+
+@pytest.mark.parametrize("option", ["text", "source", "id", "time"])
+def test_an_option_that_names_no_column_is_refused_at_the_first_batch(write, option):
+    with pytest.raises(UserError, match=f"--{option} is 'nope'.*'author'"):
+        next(iter(read(write("t.csv", CLEAN), ReadSettings(**{option: "nope"}))))
+
+
+def test_options_choose_among_columns_and_the_rest_are_kept(read_all, write):
+    path = write("t.csv", "Nr,Source,Author,Speech,text,Tokens,topic_3\n1,x,a,hello there,no,5,z\n")
+    result = read_all(path, id="nr", source="author", text="SPEECH")
+    assert result.rows == [("1", "a", "hello there")]
+    assert result.table.columns == ["id", "source", "meta_Source", "text", "meta_Tokens", "meta_topic_3"]
+
+
+def test_a_table_of_one_column_keeps_its_commas(read_all, write):
+    assert read_all(write("t.csv", 'Text\none, two\n"three\nfour"\n')).texts == ["one, two", "three\nfour"]
+
+
+def test_cells_missing_after_the_text_are_blank_and_noted(read_all, write):
+    result = read_all(write("t.csv", "author,text,year\na,one,1850\nb,two\n"))
+    assert result.table["year"].to_list() == ["1850", None]
+    assert "lines '3'" in result.notes
+
+
+def test_a_cell_may_hold_a_whole_book(read_all, write):
+    book = 'He said, "no".\n' * 40_000
+    assert read_all(write("t.csv", saved([HEADER, ("1", "a", book), ("2", "b", "end")]))).texts == [book, "end"]
+
+
+def test_the_apostrophe_before_a_formula_is_taken_off_once(read_all, write):
+    rows = [("'=1+1", "'@ann", "''-dash"), ("'tis", "'+x", "'plain")]
+    assert read_all(write("t.csv", saved([HEADER, *rows]))).rows == [
+        ("=1+1", "@ann", "'-dash"),
+        ("'tis", "+x", "'plain"),
+    ]
+
+
+def test_a_large_table_comes_in_batches_and_a_late_accent_is_decoded(read_all, write, small_batches):
+    rows = [(str(n), "a", "plain words\nin two lines") for n in range(100)] + [("x", "b", "Die Größe des Hauses")]
+    for encoding in ("cp1252", "utf-8", "utf-16"):
+        result = read_all(write("t.csv", saved([HEADER, *rows]).encode(encoding)))
+        assert result.rows == rows
+        assert len(result.batches) > 5
+
+
+def test_a_workbook_keeps_ids_as_typed_and_names_the_sheets_that_it_skips(read_all, tmp_path):
+    rows = [("Letters",), (), (*HEADER, "date"), (*ROWS[0], datetime.date(1950, 1, 1)), (8, "NA", "two", 1851)]
+    result = read_all(workbook(tmp_path / "t.xlsx", About=[("made by", "me")], Data=rows), time="date")
+    assert result.rows == [ROWS[0], ("8", "NA", "two")]
+    assert result.table["time"].to_list() == [1950, 1851]
+    assert "'About'" in result.notes
+
+
+def test_every_sheet_with_text_is_read(read_all, tmp_path):
+    result = read_all(workbook(tmp_path / "t.xlsx", A=[HEADER, ROWS[0]], B=[HEADER, *ROWS[1:]]), source="sheet")
+    assert result.sources == ["A", "B", "B"]
+
+
+def test_parquet_has_nested_fields_and_numbers_as_ids(read_all, tmp_path):
+    table = pl.DataFrame({"id": [1.0, 2.0], "meta": [{"author": "a", "year": 1850}] * 2, "text": ["one", None]})
+    table.write_parquet(tmp_path / "t[1].parquet")
+    result = read_all(tmp_path / "t[1].parquet")
+    assert result.rows == [("1", "a", "one"), ("2", "a", "")]
+    assert result.table["meta.year"].to_list() == [1850, 1850]
+
+
+def test_parquet_is_read_in_slices_without_loss(read_all, tmp_path, monkeypatch):
+    monkeypatch.setattr("authorless.read.formats.parquet.SLICE_BYTES", 300)
+    texts = [f"text number {n}" for n in range(500)]
+    pl.DataFrame({"text": texts}).write_parquet(tmp_path / "t.parquet", row_group_size=70)
+    result = read_all(tmp_path / "t.parquet")
+    assert result.texts == texts
+    assert len(result.batches) > 2
