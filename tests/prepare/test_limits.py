@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support import planted, spelled
 
+import authorless
 from authorless.data.corpus import Fate
 from authorless.errors import UserError
 from authorless.settings.prepare import PAPER
@@ -75,6 +76,11 @@ def test_two_long_files_are_enough(prepared, classics):
     assert "the" not in corpus.vocabulary
 
 
+def test_three_whole_books_are_not_asked_for_five_pages(prepared, classics):
+    corpus = prepared([classics[0]] * 3, page_words=0, max_doc_share=1)
+    assert (corpus.preparation["min_docs"], corpus.page_count) == (3, 3)
+
+
 def test_a_small_vocabulary_keeps_its_themes_and_loses_its_stop_words(prepared):
     stop_words = [spelled("stop", n) for n in range(15)]
     corpus = prepared([" ".join([text, *stop_words]) for text in planted(length=250)[0]])
@@ -131,3 +137,13 @@ def test_a_vocabulary_file_replaces_the_limits_on_words(prepared, pages, tmp_pat
 def test_a_vocabulary_that_matches_nothing_is_named(prepared):
     with pytest.raises(UserError, match="--vocabulary file"):
         prepared(["ship sea"], vocabulary=["law"])
+
+
+def test_two_german_files_in_different_encodings_share_their_words_and_train(tmp_path):
+    for name, text, encoding in zip("ab", planted(2, 1, 6000)[0], ["cp1252", "utf-8"], strict=True):
+        sentence = "Die Größe der Häuser überrascht früh. "
+        (tmp_path / f"{name}.txt").write_bytes((sentence * 3 + text + " " + sentence).encode(encoding))
+    model = authorless.fit(tmp_path, topics=2, sweeps=2, min_docs=2)
+    prepared = model.corpus.prepared
+    assert prepared.word_counts[prepared.vocabulary.index_of("größe")] == 8
+    assert model.documents["status"].to_list() == ["trained"] * 2

@@ -19,6 +19,7 @@ from authorless.prepare.phrases import Phrases, find_phrases
 from authorless.prepare.refusal import refusal
 from authorless.prepare.spool import Spool
 from authorless.prepare.words import as_words
+from authorless.read import read_words
 from authorless.settings.prepare import NO_LIMITS, PAPER, PrepareSettings
 
 _WORD_LIMITS = ("min_word_length", "max_doc_share", "min_docs")
@@ -71,9 +72,7 @@ def _listed_words(settings: PrepareSettings) -> pl.Series | None:
     if (entries := settings.vocabulary) is None:
         return None
     if isinstance(entries, str | os.PathLike):
-        from authorless.read import read_words
-
-        entries = read_words(entries)
+        entries = read_words(entries, by_line=settings.pretokenized)
     return pl.Series(as_words(map(str, entries), settings.pretokenized), dtype=pl.String)
 
 

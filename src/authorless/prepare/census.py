@@ -42,12 +42,10 @@ class Census:
         copy = filled & ~digests.is_first_distinct().to_numpy()
         copy &= copy.sum() > MANY_COPIES * filled.sum()
         tokens, pages, copies = np.zeros((3, len(words)), np.int64)
-        first, seen = np.zeros(len(words), np.int64), 0
+        first, seen = np.full(len(words), np.iinfo(np.int64).max), 0
         calls = ((part, len(words)) for part in spool.parts())
         for part, table in parallel.each(_page_word, calls, local=True):
-            new = np.flatnonzero((pages == 0)[part.word])
-            fresh, place = np.unique(part.word[new], return_index=True)
-            first[fresh] = seen + new[place]
+            np.minimum.at(first, part.word, np.arange(seen, seen + len(part.word)))
             seen += len(part.word)
             np.add.at(tokens, table.indices, table.data)
             np.add.at(pages, table.indices, 1)

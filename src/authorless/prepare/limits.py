@@ -12,7 +12,7 @@ from authorless.prepare.census import Census
 from authorless.settings.prepare import PAPER
 
 DOZEN = 12
-SMALL_CORPUS_TOKENS = 200_000
+SMALL_CORPUS_TOKENS, SMALL_CORPUS_PAGES = 200_000, 1000
 EXAMPLES = 12
 
 
@@ -104,7 +104,8 @@ class WordLimits:
         """
         tokens, pages = self.census.tokens[self.kept], self.census.pages[self.kept]
         least, total = PAPER["min_docs"], tokens.sum()
-        while total < SMALL_CORPUS_TOKENS and tokens[pages < least].sum() > total / (2 if least == 2 else 4):
+        small = total < SMALL_CORPUS_TOKENS or self.census.page_count < SMALL_CORPUS_PAGES
+        while small and tokens[pages < least].sum() > total / (2 if least == 2 else 4):
             least -= 1
         if least != PAPER["min_docs"]:
             self.notes.append(f"--min-docs is {least}, not {PAPER['min_docs']}, because the corpus is small.")
