@@ -1,11 +1,65 @@
 """The one place for Numba's settings. Only kernel modules import this, and they are imported late."""
 
+import hashlib
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function of arrays on first use, cache it, and let it run without the GIL."""
-    return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+    return _cached(numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def bare_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `kernel` that makes no array, and so spends no time on counting references to them."""
+    return _cached(numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A step of a `bare_kernel`, which costs no call. Python cannot call it."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(error_model="numpy", _nrt=False, **options)(function)
+
+
+def _cached(dispatcher: Any) -> Callable[..., Any]:
+    # Numba falls back on the user's cache folder, and raises this where that is read-only too.
+    with suppress(RuntimeError):
+        if isinstance(dispatcher, Dispatcher):
+            dispatcher._cache = _Cache(dispatcher.py_func)
+    return dispatcher
+
+
+class _Cache(FunctionCache):
+    """Numba's cache watches only a function's own file. This one also watches those of the compiled code it imports."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        modules = _compiled_imports(self._py_func.__module__, set())
+        return *super()._index_key(sig, codegen), *map(_digest, sorted(modules))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # A full disk only means compiling again next time.
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
+def _compiled_imports(module: str, found: set[str]) -> set[str]:
+    if module not in found:
+        found.add(module)
+        for value in list(vars(sys.modules[module]).values()):
+            if isinstance(value, Dispatcher | _Intrinsic):
+                _compiled_imports(value.__module__, found)
+    return found
+
+
+@cache
+def _digest(module: str) -> str:
+    return hashlib.sha256(Path(sys.modules[module].__file__ or "").read_bytes()).hexdigest()

@@ -17,5 +17,7 @@ class TrainSettings(StageSettings):
     beta: float = option(0.01, "Starting β, for each word.", least=1e-6, most=1e3)
     optimize_interval: int = option(20, "Sweeps between updates of α and β; 0 keeps them fixed.", least=0)
     burn_in: int = option(50, "Sweeps before the first update of α and β.", least=0)
-    grid: int | None = option(None, "Groups that pages and words are cut into. Follows the corpus's size.", least=1)
+    grid: int | None = option(
+        None, "Groups that pages and words are cut into. Follows the corpus's size.", least=1, most=2048
+    )
     device: Literal["cpu", "gpu"] = option("cpu", "Where to train.")

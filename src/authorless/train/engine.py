@@ -1,6 +1,6 @@
 """What the training loop asks of whatever does the sampling: threads, a GPU or a cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -24,6 +24,11 @@ class Histogram:
         keys, index = np.unique(count.astype(np.int64) << 16 | topic, return_inverse=True)
         return cls(keys & 0xFFFF, keys >> 16, np.bincount(index, times, len(keys)).astype(np.int64))
 
+    @classmethod
+    def merged(cls, parts: Sequence["Histogram"]) -> "Histogram":
+        """The histogram of a table, from those of its parts."""
+        return cls.of(*map(np.concatenate, zip(*((part.topic, part.count, part.times) for part in parts), strict=True)))
+
 
 @dataclass(frozen=True)
 class Histograms:
@@ -43,7 +48,9 @@ class Histograms:
     def of(cls, state: State) -> "Histograms":
         """Count a state afresh."""
         pages, words = state.page_topic, state.topic_word
-        return cls(Histogram.of(pages.indices, pages.data), Histogram.of(rows_of(words), words.data), state.topic_tokens)
+        return cls(
+            Histogram.of(pages.indices, pages.data), Histogram.of(rows_of(words), words.data), state.topic_tokens
+        )
 
 
 class Engine(Protocol):

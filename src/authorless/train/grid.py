@@ -1,22 +1,22 @@
 """The grid: pages and words are each cut into groups, so that blocks on a diagonal can be sampled side by side."""
 
-import math
+from itertools import pairwise
 
 import numpy as np
 
-from authorless.data.arrays import Array
-from authorless.data.corpus import Corpus
-
-BLOCK_TOKENS = 1 << 13
+from authorless.data.corpus import Corpus, Shard
 
 
 def grid_for(corpus: Corpus) -> int:
-    """The largest power of two that leaves `BLOCK_TOKENS` tokens to a block, and so follows from the size alone."""
-    return 1 << max(math.isqrt(len(corpus.word) // BLOCK_TOKENS).bit_length() - 1, 0)
+    """The grid for a corpus of this size: 1 under 32,768 tokens, and from there 4, doubled for eight times the tokens.
+
+    A finer grid has room for more threads and workers, and reads the word table more often.
+    """
+    magnitude = len(corpus.word).bit_length() - 1
+    return 1 if magnitude < 15 else 2 ** (magnitude // 3 - 3)
 
 
-def cut(offsets: Array, groups: int) -> Array:
-    """Where to cut consecutive items, given their tokens' offsets, into groups of about as many tokens each."""
-    edges = np.searchsorted(offsets, np.arange(groups + 1) * int(offsets[-1]) // groups)
-    edges[-1] = len(offsets) - 1
-    return edges
+def page_groups(corpus: Corpus, grid: int) -> list[Shard]:
+    """The pages, cut into consecutive groups of about as many tokens each."""
+    edges = np.searchsorted(corpus.offsets, np.arange(grid) * len(corpus.word) // grid).tolist()
+    return [corpus.shard(first, end) for first, end in pairwise([*edges, corpus.page_count])]

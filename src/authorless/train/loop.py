@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from authorless import parallel, progress
+from authorless import progress
 from authorless.data.arrays import allocate, uniforms
 from authorless.data.corpus import SHARD_TOKENS, Corpus
 from authorless.data.state import State
@@ -20,6 +20,7 @@ from authorless.train.likelihood import likelihood_of, page_lengths
 Checkpoint = Callable[[Callable[[], State]], None]
 
 TRACE_INTERVAL = 10
+EVIDENCE = "alpha_evidence"  # its name in `State.carry`
 FIRST_TOPICS_STREAM = 0x70_1C5
 
 
@@ -31,6 +32,7 @@ def train(
     Args:
         start: a state of this corpus to go on from. The result is that of an unbroken run.
         checkpoint: called before the first sweep and after each, with a function that builds the current state.
+            That function is of use only until the call returns.
 
     >>> corpus = Corpus.from_tokens([["sea", "ship"] * 9, ["court", "law"] * 9])
     >>> train(corpus, TrainSettings(topics=2, sweeps=20))
@@ -54,9 +56,20 @@ def train(
 
 def compile_kernels(settings: TrainSettings) -> None:
     """Compile what `train` needs, or load it from the cache, so that a timing can leave that out."""
+    if settings.device == "gpu":
+        from authorless.train.gpu import require
+
+        require()
     corpus = Corpus.from_tokens([["a", "b"] * 8] * 4)
     with progress.task("Compiling the sampler"):
         train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=1))
+
+
+def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
+    """About how many bytes the sampler takes on one machine, besides the corpus and the topics that it returns."""
+    from authorless.train.blocks import size_in_bytes
+
+    return size_in_bytes(corpus.lengths, corpus.word_counts, settings.topics, settings.grid or grid_for(corpus))
 
 
 def _engine(start: State, settings: TrainSettings) -> Engine:
@@ -66,7 +79,7 @@ def _engine(start: State, settings: TrainSettings) -> Engine:
         return GpuEngine(start, settings)
     from authorless.train.threads import ThreadEngine
 
-    return ThreadEngine(start, settings, parallel.workers().threads)
+    return ThreadEngine(start, settings)
 
 
 def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
@@ -84,9 +97,16 @@ def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
             f"--topics is {settings.topics}, but the model to go on from has {start.topic_count}. "
             "Keep its number of topics, or train afresh."
         )
-    if len(start.topic) != len(corpus.word) or start.topic.max(initial=0) >= start.topic_count:
+    if (
+        len(start.topic) != len(corpus.word)
+        or not 0 <= start.topic.min(initial=0) <= start.topic.max(initial=0) < settings.topics
+    ):
         raise UserError("The model to go on from does not give each token of this corpus a topic. Train afresh.")
-    return replace(start, corpus=corpus, alpha=np.array(start.alpha, np.float64))
+    evidence = start.carry.get(EVIDENCE, np.zeros(start.topic_count + 1))
+    if evidence.shape != (start.topic_count + 1,) or not (np.isfinite(evidence) & (evidence >= 0)).all():
+        raise UserError("The model to go on from has a damaged record of its last sweeps. Train afresh.")
+    topic, alpha = np.asarray(start.topic, np.uint16), np.array(start.alpha, np.float64)
+    return replace(start, corpus=corpus, topic=topic, alpha=alpha)
 
 
 class _Chain:
@@ -95,7 +115,7 @@ class _Chain:
     def __init__(self, engine: Engine, start: State, settings: TrainSettings) -> None:
         self.engine, self.settings, self.corpus = engine, settings, start.corpus
         self.alpha, self.beta, self.sweeps, self.trace = start.alpha, start.beta, start.sweeps, list(start.trace)
-        self.evidence = start.carry.get("alpha_evidence", np.zeros(start.topic_count + 1))
+        self.evidence = start.carry.get(EVIDENCE, np.zeros(start.topic_count + 1))
         self.lengths = page_lengths(start.corpus)
 
     def step(self) -> None:
@@ -120,5 +140,5 @@ class _Chain:
 
     def state(self) -> State:
         topic, carry = self.engine.snapshot()
-        carry = {**carry, "alpha_evidence": self.evidence}
+        carry = {**carry, EVIDENCE: self.evidence}
         return State(self.corpus, topic, self.alpha, self.beta, self.sweeps, tuple(self.trace), carry)

@@ -2,9 +2,12 @@
 
 LLVM maps them to whatever the processor has: one AVX-512 register, two of AVX2, four of NEON. The width and the order
 of additions are fixed and nothing is fused, so every processor gives the same bits.
+
+Some operations read the entries of a page's list, which are 32-bit numbers: topic × 65536 + count.
 """
 
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
-INT = ir.IntType(32)
+INT, LONG = ir.IntType(32), ir.IntType(64)
 FLOATS, INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(INT, LANES)
 ZEROS = FLOATS([0.0] * LANES)
 
@@ -43,7 +46,9 @@ def operation(result: types.Type, *casts: types.Type | None) -> Callable[[Callab
 
         # Numba reads the number of arguments from the definition.
         definitions = (lambda _, a: typed(a), lambda _, a, b: typed(a, b), lambda _, a, b, c: typed(a, b, c))
-        return intrinsic(definitions[len(casts) - 1])
+        definition = definitions[len(casts) - 1]
+        definition.__module__, definition.__name__ = emit.__module__, emit.__name__
+        return intrinsic(definition)
 
     return declare
 
@@ -76,26 +81,97 @@ def store(builder: ir.IRBuilder, array: ir.Value, at: ir.Value, values: ir.Value
     builder.store(values, _address(builder, array, at), align=1)
 
 
-@operation(vector, vector)
-def running_sum(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
-    """Each lane's sum with all lanes before it."""
+def _bits(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
+    return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), LONG)
+
+
+def _sums(builder: ir.IRBuilder, values: ir.Value) -> tuple[ir.Value, ir.Value]:
+    """Each lane's sum with those before it, and the total in every lane, by doubling the lanes covered."""
+    running = total = values
     for step in (1, 2, 4, 8):
-        earlier = builder.shuffle_vector(values, ZEROS, INTS([i - step if i >= step else LANES for i in range(LANES)]))
-        values = builder.fadd(values, earlier)
+        partner = builder.shuffle_vector(total, total, INTS([lane ^ step for lane in range(LANES)]))
+        is_later = ir.VectorType(ir.IntType(1), LANES)([bool(lane & step) for lane in range(LANES)])
+        running = builder.select(is_later, builder.fadd(running, partner), running)
+        total = builder.fadd(total, partner)
+    return running, total
+
+
+@operation(types.float32, vector)
+def total(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
+    """The sum of the lanes."""
+    return builder.extract_element(_sums(builder, values)[1], INT(0))
+
+
+@operation(types.int64, vector, types.float32, types.float32)
+def choose_lane(builder: ir.IRBuilder, weights: ir.Value, remainder: ir.Value, uniform: ir.Value) -> ir.Value:
+    """A lane, in proportion to its weight; or `LANES`, in proportion to the remainder."""
+    running, whole = _sums(builder, weights)
+    target = builder.fmul(builder.fadd(whole, _spread(builder, remainder)), _spread(builder, uniform))
+    return builder.ctpop(_bits(builder, builder.fcmp_ordered("<=", running, target)))
+
+
+@operation(types.int64, types.boolean, types.int64, types.int64)
+def either(builder: ir.IRBuilder, condition: ir.Value, if_true: ir.Value, if_false: ir.Value) -> ir.Value:
+    """`if_true if condition else if_false`, without a branch for the processor to guess wrongly."""
+    chosen = builder.select(condition, if_true, if_false)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return chosen
+
+
+@operation(types.int64, vector, vector, types.int64)
+def is_at_most(builder: ir.IRBuilder, values: ir.Value, limits: ir.Value, lane: ir.Value) -> ir.Value:
+    """1 if `values[lane] <= limits[lane]`, and else 0."""
+    return builder.and_(builder.lshr(_bits(builder, builder.fcmp_ordered("<=", values, limits)), lane), LONG(1))
+
+
+def _entries(builder: ir.IRBuilder, entries: ir.Value, at: ir.Value) -> ir.Value:
+    return builder.load(_address(builder, entries, at), align=1)
+
+
+def _counts(builder: ir.IRBuilder, entries: ir.Value) -> ir.Value:
+    return builder.and_(entries, INTS([0xFFFF] * LANES))
+
+
+def _has_topic(builder: ir.IRBuilder, entries: ir.Value, topic: ir.Value) -> ir.Value:
+    return builder.icmp_unsigned("==", builder.lshr(entries, INTS([16] * LANES)), _spread(builder, topic))
+
+
+@operation(vector, None, None, types.int64)
+def gather(builder: ir.IRBuilder, by_topic: ir.Value, entries: ir.Value, at: ir.Value) -> ir.Value:
+    """`by_topic[k]`, for the topic k of each of `entries[at : at + LANES]`."""
+    halves = builder.bitcast(builder.gep(entries, [at]), ir.IntType(16).as_pointer())
+    values = FLOATS(ir.Undefined)
+    for lane in range(LANES):
+        topic = builder.load(builder.gep(halves, [INT(2 * lane + (sys.byteorder == "little"))]))
+        value = builder.load(builder.gep(by_topic, [builder.zext(topic, LONG)]))
+        values = builder.insert_element(values, value, INT(lane))
     return values
 
 
-@operation(types.float32, vector, types.int64)
-def lane(builder: ir.IRBuilder, values: ir.Value, index: ir.Value) -> ir.Value:
-    """`values[index]`."""
-    return builder.extract_element(values, index)
+@operation(vector, None, types.int64, types.uint32)
+def take_out(builder: ir.IRBuilder, entries: ir.Value, at: ir.Value, topic: ir.Value) -> ir.Value:
+    """Lower a topic's count by one, if it is among `entries[at : at + LANES]`, and give their counts."""
+    before = _entries(builder, entries, at)
+    after = builder.add(before, builder.sext(_has_topic(builder, before, topic), INTS))
+    builder.store(after, _address(builder, entries, at), align=1)
+    return builder.sitofp(_counts(builder, after), FLOATS)
 
 
-@operation(types.int64, vector, vector)
-def count_at_most(builder: ir.IRBuilder, values: ir.Value, limits: ir.Value) -> ir.Value:
-    """How many lanes are at most their limit."""
-    mask = builder.bitcast(builder.fcmp_ordered("<=", values, limits), ir.IntType(LANES))
-    return builder.zext(builder.ctpop(mask), ir.IntType(64))
+def _first(builder: ir.IRBuilder, mask: ir.Value) -> ir.Value:
+    return builder.cttz(builder.or_(_bits(builder, mask), LONG(1 << LANES)), ir.IntType(1)(1))
+
+
+@operation(types.int64, None, types.int64, types.uint32)
+def find_topic(builder: ir.IRBuilder, entries: ir.Value, at: ir.Value, topic: ir.Value) -> ir.Value:
+    """The lane of `entries[at : at + LANES]` that has a topic, or `LANES`."""
+    return _first(builder, _has_topic(builder, _entries(builder, entries, at), topic))
+
+
+@operation(types.int64, None, types.int64)
+def find_unused(builder: ir.IRBuilder, entries: ir.Value, at: ir.Value) -> ir.Value:
+    """The first lane of `entries[at : at + LANES]` whose count is zero, or `LANES`."""
+    counts = _counts(builder, _entries(builder, entries, at))
+    return _first(builder, builder.icmp_unsigned("==", counts, INTS([0] * LANES)))
 
 
 @operation(types.void, None, types.int64)
@@ -113,6 +189,4 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 
 
 _define(operator.add, "fadd")
-_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")

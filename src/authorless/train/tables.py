@@ -1,0 +1,78 @@
+"""The arrays that the sampling kernels work on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from authorless.data.arrays import Array
+from authorless.train.vectors import LANES
+
+LINE_BYTES = 64
+TURNS = 64  # tokens that random numbers are made for at a time
+LOOK_AHEAD = 4  # tokens between asking for a page's counts and needing them
+
+# Room for every topic that the settings allow, and a last place that stands for no topic.
+TOPIC_PLACES = 10_080
+EMPTY = (TOPIC_PLACES - 1) << 16
+
+# Where the sampler stands in one block. With its arrays in the record, all lie at fixed distances from one address.
+STREAM = np.dtype(
+    [
+        ("share", np.float32, TOPIC_PLACES),  # (n_kw + β) / (n_k + Vβ), for the current word
+        ("inverse", np.float32, TOPIC_PLACES),  # 1 / (n_k + Vβ)
+        ("totals", np.int64, TOPIC_PLACES),  # n_k
+        ("for_lane", np.float32, TURNS),  # random numbers for the next tokens
+        ("for_row", np.float32, TURNS),
+        ("token", np.uint64),
+        ("run_end", np.uint64),  # the token after the current word's last
+        ("next_run", np.uint64),
+        ("last_run", np.uint64),  # the run after the block's last
+        ("word_base", np.uint64),  # where the block's words start in the word table, in bytes
+        ("word_at", np.uint64),  # where the current word's counts start, in cells of their own size
+        ("key", np.uint64),  # of the block's random numbers
+        ("page_at", np.int64),  # where the current token's page has its counts
+        ("list_size", np.int64),  # in whole vectors
+        ("drawn", np.int64),  # a place among those counts
+        ("topic", np.uint32),  # the token's, before the draw
+        ("prior_mass", np.float32),  # Σ_k share[k] α_k
+        ("narrow", np.bool_),  # whether the current word's counts are single bytes
+        ("dense", np.bool_),  # whether the page's counts are a dense row
+        ("live", np.bool_),
+        ("padding", np.uint8, 37),  # to whole cache lines
+    ],
+    align=True,
+)
+
+
+class Tables(NamedTuple):
+    """Tokens, sorted by block and then by word, and their counts. A run is a word's tokens in one block."""
+
+    page: Array  # uint32, for each token: 2 × where its page's counts start, in vectors, + 1 if they are dense
+    topic: Array  # uint16, for each token
+    run_word: Array  # uint32, for each run: 2 × its word's row within its group, + 1 if that is narrow
+    run_length: Array  # uint32
+    page_topic: Array  # uint32: see `pages`
+    narrow: Array  # the word table as uint8: see `words`
+    wide: Array  # the same memory as uint32
+    long_lists: bool  # whether many lists are likely to pass one vector; only the speed depends on it
+
+
+class Priors(NamedTuple):
+    """The priors as 32-bit numbers. `alpha` is filled up with zeros to whole vectors."""
+
+    alpha: Array
+    beta: np.float32
+    beta_sum: np.float32
+
+
+def padded(topics: int) -> int:
+    """The number of topics, rounded up to whole vectors."""
+    return -(-topics // LANES) * LANES
+
+
+def aligned_zeros(size: int, dtype: DTypeLike) -> Array:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.zeros(length + LINE_BYTES, np.uint8)
+    return memory[-memory.ctypes.data % LINE_BYTES :][:length].view(dtype)
