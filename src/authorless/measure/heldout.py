@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import polars as pl
 
-from authorless.data.arrays import Array, allocate, offsets_of, uniforms
+from authorless.data.arrays import Array, allocate, offsets_of, positions, uniforms
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.errors import UserError
@@ -95,7 +94,7 @@ def held_out(
     """
     if unseen not in ("score", "skip"):
         raise UserError(f"unseen is {unseen!r}, which is not a choice. Give 'score' or 'skip'.")
-    index = _matched(test, state.corpus)
+    index = positions(test.vocabulary, state.corpus.vocabulary).copy()
     missing = np.flatnonzero((index < 0) & (test.word_counts > 0) & (unseen == "score"))
     index[missing] = len(state.corpus.vocabulary) + np.arange(len(missing))
     known = index >= 0
@@ -122,10 +121,3 @@ def held_out(
     smoothed = np.append(state.corpus.word_counts, np.zeros(len(missing))) + state.beta
     unigram = test.word_counts[known] @ np.log(smoothed[index[known]] / smoothed.sum())
     return HeldOut(by_token, by_page, page_tokens, float(unigram))
-
-
-def _matched(test: Corpus, trained: Corpus) -> Array:
-    """For each word of the test corpus, its index in the trained vocabulary, or −1."""
-    numbers = np.arange(len(trained.vocabulary))
-    found = test.vocabulary.replace_strict(trained.vocabulary, numbers, default=-1, return_dtype=pl.Int32)
-    return found.to_numpy(writable=True)

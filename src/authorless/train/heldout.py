@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from authorless import parallel, progress
-from authorless.data.arrays import Array, allocate
+from authorless import parallel
+from authorless.data.arrays import Array
 from authorless.errors import UserError
-from authorless.train.inference import BATCH_TOKENS, FixedTopics, batches
+from authorless.train.inference import FixedTopics, Pages, batches
 
 LONGEST_RESAMPLED_PAGE = 5_000
 
@@ -27,24 +27,13 @@ def left_to_right(
             f"A page has {longest:,} tokens. Resampling takes time in the square of that, so it stops at "
             f"{LONGEST_RESAMPLED_PAGE:,}. Cut the documents into pages, or turn resampling off."
         )
-    calls = (
-        (fixed, word[offsets[a] : offsets[b]], offsets[a : b + 1] - offsets[a], particles, resampling, seed)
-        for a, b in batches(offsets, BATCH_TOKENS)
-    )
-    result, done = allocate(len(word), np.float64), 0
-    with progress.task("Scoring held-out text", len(word)) as advance:
-        for part in parallel.each(_score_batch, calls, local=True):
-            result[done : done + len(part)] = part
-            done += len(part)
-            advance(len(part))
-    return result
+    calls = ((fixed, batch, particles, resampling, seed) for batch in batches(word, offsets))
+    return np.concatenate([np.zeros(0), *parallel.each(_score_batch, calls, local=True)])
 
 
-def _score_batch(fixed: FixedTopics, word: Array, offsets: Array, particles: int, resampling: bool, seed: int) -> Array:
+def _score_batch(fixed: FixedTopics, batch: Pages, particles: int, resampling: bool, seed: int) -> Array:
     from authorless.train.heldout_kernels import walk_pages
 
-    probability = np.zeros(len(word))
-    tokens = word.astype(np.uint32), offsets.astype(np.int64)
-    phi = fixed.starts, fixed.topics, fixed.shares, fixed.floor
-    walk_pages(*tokens, *phi, fixed.alpha, np.uint64(seed), particles, resampling, probability)
+    probability = np.zeros(len(batch.word))
+    walk_pages(batch.word, batch.offsets, *fixed.phi, fixed.alpha, np.uint64(seed), particles, resampling, probability)
     return np.log(probability)

@@ -8,14 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from authorless import parallel, progress
-from authorless.data.arrays import Array, allocate
+from authorless.data.arrays import Array
 from authorless.data.state import State
 
 SWEEPS = 100
 BURN_IN = 10
 INTERVAL = 5
 BATCH_TOKENS = 1 << 14
-BATCH_CELLS = 1 << 19
+BATCH_CELLS = 1 << 19  # pages × topics, held dense
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,31 @@ class FixedTopics:
             rows.indices.astype(np.uint16),
             (rows.data / totals[rows.indices]).astype(np.float32),
             state.beta / totals,
-            state.alpha,
+            state.alpha.astype(np.float64),
         )
 
+    @property
+    def phi(self) -> tuple[Array, Array, Array, Array]:
+        """φ, as the kernels take it."""
+        return self.starts, self.topics, self.shares, self.floor
 
-def batches(offsets: Array, most_pages: int) -> Iterator[tuple[int, int]]:
+
+@dataclass(frozen=True)
+class Pages:
+    """Consecutive pages, with their words and offsets as the kernels take them."""
+
+    pages: slice
+    word: Array
+    offsets: Array
+
+
+def batches(word: Array, offsets: Array, most_pages: int = BATCH_CELLS) -> Iterator[Pages]:
     """Cut pages into runs of about `BATCH_TOKENS` tokens, and at most `most_pages` pages."""
     pages = len(offsets) - 1
     by_tokens = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], BATCH_TOKENS))
-    return pairwise(np.unique(np.r_[by_tokens, 0:pages:most_pages, pages]).tolist())
+    for first, end in pairwise(np.unique(np.r_[by_tokens, 0:pages:most_pages, pages]).tolist()):
+        edges = offsets[first : end + 1].astype(np.int64)
+        yield Pages(slice(first, end), word[edges[0] : edges[-1]].astype(np.uint32), edges - edges[0])
 
 
 def infer_counts(
@@ -59,49 +75,49 @@ def infer_counts(
     seed: int = 0,
     given: sparse.csr_array | None = None,
     sweeps: int = SWEEPS,
-    topic: Array | None = None,
 ) -> sparse.csr_array:
-    """The mean topic counts of each page's tokens, as a sparse float32 table with a row for each page."""
-    fixed = FixedTopics.of(state)
-    calls = (
-        (
-            fixed,
-            word[offsets[a] : offsets[b]],
-            offsets[a : b + 1] - offsets[a],
-            None if given is None else given[a:b],
-            seed,
-            sweeps,
-        )
-        for a, b in batches(offsets, max(1, BATCH_CELLS // state.topic_count))
-    )
-    parts, done = [sparse.csr_array((0, state.topic_count), dtype=np.float32)], 0
-    with progress.task("Inferring topics", int(offsets[-1] - offsets[0])) as advance:
-        for counts, drawn in parallel.each(_infer_batch, calls, local=True):
-            parts.append(counts)
-            if topic is not None:
-                topic[done : done + len(drawn)] = drawn
-            done += len(drawn)
-            advance(len(drawn))
-    return sparse.vstack(parts, format="csr")
+    """The mean topic counts c of each page's tokens, as a sparse float32 table with a row for each page.
+
+    Each token is drawn in proportion to φ_kw (c_k + α_k), as in Mallet's `infer-topics`. The mean is over every fifth
+    sweep after the tenth. A page's row depends only on its words, its row of `given` and the seed.
+
+    Args:
+        word: each token's index in the state's vocabulary.
+        offsets: where each page starts in `word`, and where the last ends.
+        given: counts that each page has already. They add to α, and are not part of the result.
+    """
+    parts = [counts for counts, _ in _sampled(state, word, offsets, given, seed, sweeps)]
+    return sparse.vstack([sparse.csr_array((0, state.topic_count), dtype=np.float32), *parts], format="csr")
 
 
 def infer_topics(state: State, word: Array, offsets: Array, *, seed: int = 0, sweeps: int = SWEEPS) -> Array:
-    """The topic of each token after the last sweep, as uint16."""
-    topic = allocate(len(word), np.uint16)
-    infer_counts(state, word, offsets, seed=seed, sweeps=sweeps, topic=topic)
-    return topic
+    """The topic of each token, as uint16, after the last sweep of `infer_counts`."""
+    parts = [topic for _, topic in _sampled(state, word, offsets, None, seed, sweeps)]
+    return np.concatenate([np.zeros(0, np.uint16), *parts])
 
 
-def _infer_batch(
-    fixed: FixedTopics, word: Array, offsets: Array, given: sparse.csr_array | None, seed: int, sweeps: int
+def _sampled(
+    state: State, word: Array, offsets: Array, given: sparse.csr_array | None, seed: int, sweeps: int
+) -> Iterator[tuple[sparse.csr_array, Array]]:
+    fixed, sweep = FixedTopics.of(state), np.arange(sweeps + 1)
+    kept = ((sweep > BURN_IN) & (sweep % INTERVAL == 0)) | (sweep == sweeps)
+    calls = (
+        (fixed, batch, None if given is None else given[batch.pages], seed, kept)
+        for batch in batches(word, offsets, BATCH_CELLS // state.topic_count)
+    )
+    with progress.task("Inferring topics", len(word)) as advance:
+        for counts, topic in parallel.each(_sample_batch, calls, local=True):
+            advance(len(topic))
+            yield counts, topic
+
+
+def _sample_batch(
+    fixed: FixedTopics, batch: Pages, given: sparse.csr_array | None, seed: int, kept: Array
 ) -> tuple[sparse.csr_array, Array]:
     from authorless.train.inference_kernels import sample_pages
 
-    shape = len(offsets) - 1, len(fixed.alpha)
+    shape = len(batch.offsets) - 1, len(fixed.alpha)
     prior = fixed.alpha + (np.zeros(shape) if given is None else given.toarray())
-    sweep = np.arange(sweeps + 1)
-    kept = ((sweep > BURN_IN) & (sweep % INTERVAL == 0)) | (sweep == sweeps)
-    topic, mean = np.zeros(len(word), np.uint16), np.zeros(shape, np.float32)
-    phi = fixed.starts, fixed.topics, fixed.shares, fixed.floor
-    sample_pages(word.astype(np.uint32), offsets.astype(np.int64), *phi, prior, np.uint64(seed), kept, topic, mean)
+    topic, mean = np.zeros(len(batch.word), np.uint16), np.zeros(shape, np.float32)
+    sample_pages(batch.word, batch.offsets, *fixed.phi, prior, np.uint64(seed), kept, topic, mean)
     return sparse.csr_array(mean), topic
