@@ -103,3 +103,8 @@ def test_counts_mix_with_text_and_a_document_without_rows_has_a_page(unlimited, 
 def test_phrases_are_refused_without_word_order(unlimited):
     with pytest.raises(UserError, match=r"--phrases.*no word order"):
         unlimited(["new york"], counts((0, 1, "york", 1)), phrases=True)
+
+
+def test_each_word_has_the_share_of_its_tokens_that_are_capitalised(unlimited):
+    corpus = unlimited(["“Émile rose,Rose ÉMILE 水"], [["rose"]], counts((0, 1, "Rose", 5, "NNP")))
+    assert dict(zip(corpus.vocabulary, corpus.capitals, strict=True)) == {"émile": 1, "rose": 0.75, "水": 0}

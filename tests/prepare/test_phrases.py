@@ -21,6 +21,7 @@ def test_collocations_are_joined_and_chance_neighbours_are_not(with_phrases, pag
     assert corpus.preparation["phrases"] == [["new", "york"]]
     assert [page[-1] for page in pages(corpus)[:2]] == ["new_york", "new"]
     assert "york" not in corpus.vocabulary
+    assert [corpus.prepared.capitals[corpus.vocabulary.index_of(word)] for word in ("new_york", "new")] == [1, 0]
 
 
 @pytest.mark.parametrize("ending", ["new, york", "new. York", "new 12 york", "new—york", "new of york", "york york"])

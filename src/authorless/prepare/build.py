@@ -64,6 +64,7 @@ def attempt(reading: Reading, settings: PrepareSettings) -> tuple[Corpus, str | 
             index = np.full(len(census.words), -1, np.int32)
             index[order] = np.arange(len(order))
             prepared = spool.corpus(index, census.words.gather(order), limits.tokens, catalogue)
+    prepared = replace(prepared, capitals=(census.capitals[order] / census.tokens[order]).astype(np.float32))
     corpus = _without_short_pages(prepared, (unset | given).get("min_tokens"), _record(spool, limits, phrases))
     return corpus, refusal(corpus, limits, WordLimits.choose(census, unset, listed) if given else limits)
 

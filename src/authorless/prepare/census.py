@@ -20,6 +20,7 @@ class Census:
     """Counts for each word, before any limit.
 
     Attributes:
+        capitals: its tokens that are written with a capital first letter.
         first: the place of its first token.
         pages: the pages that it is on, of the `page_count` that have any word.
         original_pages: the same, of `original_count`, with copies of a page counted once if there are many.
@@ -28,6 +29,7 @@ class Census:
     words: pl.Series
     length: Array
     tokens: Array
+    capitals: Array
     first: Array
     pages: Array
     page_count: int
@@ -41,19 +43,18 @@ class Census:
         filled = (digests != 0).to_numpy()
         copy = filled & ~digests.is_first_distinct().to_numpy()
         copy &= copy.sum() > MANY_COPIES * filled.sum()
-        tokens, pages, copies = np.zeros((3, len(words)), np.int64)
+        tokens, capitals, pages, copies = np.zeros((4, len(words)), np.int64)
         first, seen = np.full(len(words), np.iinfo(np.int64).max), 0
         calls = ((part, len(words)) for part in spool.parts())
         for part, table in parallel.each(_page_word, calls, local=True):
             np.minimum.at(first, part.word, np.arange(seen, seen + len(part.word)))
             seen += len(part.word)
             np.add.at(tokens, table.indices, table.data)
+            np.add.at(capitals, part.word[part.capital], 1)
             np.add.at(pages, table.indices, 1)
             np.add.at(copies, table[copy[part.shard.pages]].indices, 1)
-        count = int(filled.sum())
-        return cls(
-            words, lengths(words).to_numpy(), tokens, first, pages, count, pages - copies, count - int(copy.sum())
-        )
+        count, length = int(filled.sum()), lengths(words).to_numpy()
+        return cls(words, length, tokens, capitals, first, pages, count, pages - copies, count - int(copy.sum()))
 
     def commonest(self, chosen: Array, most: int | None = None) -> Array:
         """The words that a mask chooses, by falling pages and then tokens."""

@@ -38,6 +38,7 @@ class Pages:
 
     Attributes:
         word: each token's index in `words`.
+        capital: whether each token is written with a capital first letter.
         document: each page's document, counted over the whole input.
         digest: for each page, the wrapping sum of its words' 64-bit hashes.
         chunks: how many white-space words there were, with letters or without.
@@ -49,6 +50,7 @@ class Pages:
 
     word: Array
     words: pl.Series
+    capital: Array
     offsets: Array
     document: Array
     digest: Array
@@ -111,9 +113,17 @@ def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting:
     follows = lexicon.follows(entry, firsts, offsets) if cutting.phrases else None
     text = PageTexts.pack(_wording(content, chunks, text_of_page, first_chunk)) if cutting.passages else None
     word = lexicon.word[entry]
-    digest = _digests(word, lexicon.words, offsets)
     return Pages(
-        word, lexicon.words, offsets, document[text_of_page], digest, rule, len(chunks.code), follows=follows, text=text
+        word,
+        lexicon.words,
+        lexicon.capitals()[entry],
+        offsets,
+        document[text_of_page],
+        _digests(word, lexicon.words, offsets),
+        rule,
+        len(chunks.code),
+        follows=follows,
+        text=text,
     )
 
 
@@ -164,6 +174,7 @@ def _given_pages(counts: pl.DataFrame, document: Array, rule: Rule, cutting: Cut
     return Pages(
         word,
         lexicon.words,
+        np.repeat(lexicon.capitals()[entry], repeats),
         offsets,
         document[row_document[first_row]],
         _digests(word, lexicon.words, offsets),

@@ -21,10 +21,11 @@ from authorless.prepare.words import Rule
 
 @dataclass(frozen=True)
 class Part:
-    """The tokens of consecutive pages. `follows` and `tag` are as in `Pages`, or empty."""
+    """The tokens of consecutive pages. The arrays are as in `Pages`; `follows` and `tag` may be empty."""
 
     shard: Shard
     word: Array
+    capital: Array
     follows: Array
     tag: Array
 
@@ -32,7 +33,7 @@ class Part:
         """With each phrase as one token."""
         word, kept = phrases.join(self.word, self.follows)
         shard = replace(self.shard, offsets=offsets_of(self.shard.count(kept)))
-        return Part(shard, word[kept], self.follows[kept], self.tag)
+        return Part(shard, word[kept], self.capital[kept], self.follows[kept], self.tag)
 
 
 class _Numbering:
@@ -109,6 +110,7 @@ class Spool:
         self._numbers.append(np.full(len(pages.document), -1, np.int32) if pages.number is None else pages.number)
         self._digests.append(pages.digest)
         np.save(self._file, self._words.of(pages.words)[pages.word])
+        np.save(self._file, pages.capital)
         np.save(self._file, np.zeros(0, bool) if pages.follows is None else pages.follows)
         np.save(self._file, np.zeros(0, np.uint32) if pages.tags is None else self._tags.of(pages.tags)[pages.tag])
 
@@ -124,7 +126,7 @@ class Spool:
         """All the tokens, with the phrases joined once there are any."""
         self._file.seek(0)
         for shard in self._shards:
-            part = Part(shard, np.load(self._file), np.load(self._file), np.load(self._file))
+            part = Part(shard, *(np.load(self._file) for _ in range(4)))
             yield part if self.phrases is None or not len(part.follows) else part.joined(self.phrases)
 
     def corpus(self, index: Array, vocabulary: pl.Series, size: int, catalogue: Catalogue) -> Corpus:

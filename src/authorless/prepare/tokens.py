@@ -47,6 +47,10 @@ class Lexicon:
         entry += np.arange(len(entry))
         return entry, firsts
 
+    def capitals(self) -> Array:
+        """Whether each entry is written with a capital first letter."""
+        return self.written.str.contains(r"^[\p{Lu}\p{Lt}]").to_numpy()
+
     def follows(self, entry: Array, firsts: Array, offsets: Array) -> Array:
         """Whether only white space parts each token from the one before it on its page. Pages start at `offsets`."""
         holder = self.chunks.gather(np.repeat(np.arange(len(self.chunks)), np.diff(self.offsets)))
