@@ -1,4 +1,4 @@
-"""Reports and figures."""
+"""Reports and figures. Their libraries are slow to import, so nothing here loads them before it is needed."""
 
 from pathlib import Path
 
@@ -8,4 +8,6 @@ from authorless.store.files import write_text
 
 def write_report(results: Results, path: Path) -> None:
     """Write a run's report, in one file."""
-    write_text(path, results.topics._repr_html_())
+    from authorless.reports.run import report_html
+
+    write_text(path, report_html(results))

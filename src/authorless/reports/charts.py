@@ -1,10 +1,12 @@
 """Altair charts in the shared theme: for a notebook, for a page, and as files."""
 
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import altair as alt
+from altair.utils.schemapi import debug_mode
 
 from authorless.errors import UserError
 from authorless.reports.theme import LIGHT
@@ -35,3 +37,9 @@ def save_figure(chart: Chart, path: str | os.PathLike[str]) -> Path:
     with replacing(path) as temporary:
         themed(chart).save(temporary, kind, ppi=300)
     return path
+
+
+def specifications(definitions: Mapping[str, Callable[[], Chart]]) -> dict[str, dict[str, Any]]:
+    """Build charts that the tests have validated, without Altair's slow check of each part."""
+    with debug_mode(False):
+        return {name: specification(define()) for name, define in definitions.items()}

@@ -9,7 +9,7 @@ from typing import Any
 FONT = "system-ui, 'Segoe UI', Roboto, 'Helvetica Neue', 'Noto Sans', Arial, sans-serif"
 
 
-def _config(ink: str, soft: str, line: str, paper: str, series: list[str]) -> dict[str, Any]:
+def _config(ink: str, soft: str, line: str, paper: str, ramp: list[str], series: list[str]) -> dict[str, Any]:
     labels = {"labelColor": soft, "labelFontSize": 12, "titleColor": soft, "titleFontSize": 12, "titleFontWeight": 400}
     return {
         "font": FONT,
@@ -23,7 +23,7 @@ def _config(ink: str, soft: str, line: str, paper: str, series: list[str]) -> di
         "header": labels | {"labelColor": ink, "labelFontWeight": 600},
         "mark": {"color": series[0]},
         "text": {"color": ink, "fontSize": 12},
-        "range": {"category": series, "heatmap": [line, series[0]], "ramp": [line, series[0]]},
+        "range": {"category": series, "heatmap": ramp, "ramp": ramp},
         "style": {
             "reference": {"color": soft, "strokeDash": [4, 3]},
             "faint": {"color": soft, "opacity": 0.3},
@@ -33,10 +33,10 @@ def _config(ink: str, soft: str, line: str, paper: str, series: list[str]) -> di
 
 
 LIGHT = _config(
-    "#22201c", "#66615a", "#e9e5dc", "#ffffff",
+    "#22201c", "#66615a", "#e9e5dc", "#ffffff", ["#eef1f2", "#3f97c8", "#00365a"],
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#55504a", "#b5a800"],
 )  # fmt: skip
 DARK = _config(
-    "#e9e5dd", "#a9a49b", "#34363b", "#17181b",
+    "#e9e5dd", "#a9a49b", "#34363b", "#17181b", ["#22252b", "#2f86bd", "#cdeaff"],
     ["#56b4e9", "#f58a3c", "#2fc49b", "#e39ac4", "#f0c040", "#4a86d8", "#c9c4bb", "#f0e442"],
 )  # fmt: skip

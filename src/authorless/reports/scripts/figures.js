@@ -6,6 +6,7 @@ const themes = embedded("themes");
 const specifications = embedded("figures");
 const darkness = matchMedia("screen and (prefers-color-scheme: dark)");
 const drawn = new Map();
+const ERRORS_ONLY = 1; // Vega would warn of every figure that has no rows yet
 
 export function download(name, blob) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
@@ -17,10 +18,19 @@ const stretches = (specification) => !specification.width && Boolean(specificati
 
 async function compile(holder, name, config) {
   const specification = specifications[name];
-  const size = stretches(specification) && { width: 600, autosize: { type: "fit-x", contains: "padding" } };
+  const size = stretches(specification) && { autosize: { type: "fit-x", contains: "padding" } };
+  const patch = (compiled) => ({ ...compiled, ...size });
   // `ast` interprets expressions, which the page's security policy would not let Vega compile.
-  const options = { config, ast: true, actions: false, renderer: "svg", defaultStyle: false };
-  const { view } = await vegaEmbed(holder, { ...specification, ...size }, options);
+  const options = {
+    config,
+    patch,
+    ast: true,
+    actions: false,
+    renderer: "svg",
+    defaultStyle: false,
+    logLevel: ERRORS_ONLY,
+  };
+  const { view } = await vegaEmbed(holder, specification, options);
   view.addEventListener("click", (_, item) => {
     const address = item?.datum?.address;
     if (address) location.hash = address;
@@ -28,7 +38,7 @@ async function compile(holder, name, config) {
   return view;
 }
 
-function fill(view, holder, rows) {
+function refresh(view, holder, rows) {
   if (rows) view.data("rows", structuredClone(rows));
   if (holder.clientWidth && stretches(specifications[holder.dataset.figure])) view.width(holder.clientWidth);
   return view.resize().runAsync();
@@ -47,13 +57,13 @@ export function prepare(holder) {
 export function draw(holder, rows) {
   const figure = prepare(holder);
   figure.rows = rows;
-  figure.view = figure.view.then((view) => fill(view, holder, rows));
+  figure.view = figure.view.then((view) => refresh(view, holder, rows));
   return figure.view;
 }
 
 async function save(holder, format) {
   const view = await compile(document.createElement("div"), holder.dataset.figure, themes.light);
-  await fill(view, holder, drawn.get(holder).rows);
+  await refresh(view, holder, drawn.get(holder).rows);
   const canvas = format === "png" && (await view.toCanvas(3));
   const blob = canvas ? await new Promise((done) => canvas.toBlob(done)) : new Blob([await view.toSVG()]);
   download(`${holder.dataset.figure}.${format}`, blob);

@@ -1,6 +1,17 @@
-// A static page: every figure brings its own data.
+// A static page: its tables are written out, and every figure brings its own data.
 
 import { draw } from "./figures.js";
+import { press, sorted } from "./tables.js";
+
+for (const heading of document.querySelectorAll("th")) {
+  heading.onclick = () => {
+    const body = heading.closest("table").tBodies[0];
+    const keyOf = ({ cells: { [heading.cellIndex]: cell } }) =>
+      "value" in cell.dataset ? Number.parseFloat(cell.dataset.value) : cell.textContent;
+    press(heading);
+    body.replaceChildren(...sorted([...body.rows], heading, keyOf));
+  };
+}
 
 await Promise.all([...document.querySelectorAll("[data-figure]")].map((holder) => draw(holder)));
 document.body.dataset.shown = "";

@@ -1,26 +1,22 @@
-// Any table sorts by the column whose heading is pressed. A cell's `data-value` stands in for its text.
+// Sorting a table by the column whose heading is pressed.
 
 const alphabet = new Intl.Collator(undefined, { numeric: true });
+const isBlank = (key) => key === null || key === "" || Number.isNaN(key);
 
-function sortBy(heading) {
-  const numeric = heading.classList.contains("number");
-  const before = heading.getAttribute("aria-sort");
-  const descending = before ? before === "ascending" : numeric;
-  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-
-  const body = heading.closest("table").tBodies[0];
-  const keyed = [...body.rows].map((row) => {
-    const cell = row.cells[heading.cellIndex];
-    const text = cell.dataset.value ?? cell.textContent;
-    const key = numeric ? Number.parseFloat(text) : text;
-    return { row, key, blank: numeric ? Number.isNaN(key) : !key };
-  });
-  const compare = numeric ? (a, b) => a - b : alphabet.compare;
-  keyed.sort((a, b) => a.blank - b.blank || (descending ? -1 : 1) * compare(a.key, b.key));
-  body.replaceChildren(...keyed.map(({ row }) => row));
+/** Mark a heading as the one to sort by. Numbers begin with the largest, and a second press turns the order round. */
+export function press(heading) {
+  const before = heading.ariaSort;
+  const descending = before ? before === "ascending" : heading.classList.contains("number");
+  for (const other of heading.parentNode.cells) other.ariaSort = null;
+  heading.ariaSort = descending ? "descending" : "ascending";
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("th button")) sortBy(target.closest("th"));
-});
+/** Items in the order that a heading is marked with, blanks last. */
+export function sorted(items, heading, keyOf) {
+  const sign = heading.ariaSort === "descending" ? -1 : 1;
+  const compare = (a, b) => (typeof a === "number" ? a - b : alphabet.compare(a, b));
+  return items
+    .map((item) => [keyOf(item), item])
+    .sort(([a], [b]) => isBlank(a) - isBlank(b) || sign * compare(a, b))
+    .map(([, item]) => item);
+}

@@ -1,0 +1,133 @@
+"""Where topics occur: the leading documents and sources, periods and other groups, and the stretches of a document."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from authorless.data.arrays import Array, look_up, offsets_of, positions
+from authorless.data.corpus import Corpus
+from authorless.measure.shares import Shares
+
+_CHUNK_CELLS = 1 << 20
+
+
+def _chunks(shares: Shares, rows: Array) -> Iterator[tuple[Array, Array]]:
+    step = max(_CHUNK_CELLS // len(shares.alpha), 1)
+    return ((rows[n : n + step], shares.dense(rows[n : n + step])) for n in range(0, max(len(rows), 1), step))
+
+
+def _at(shares: Shares, row: Array, topic: Array) -> pl.DataFrame:
+    share = look_up(shares.own, row, topic) + shares.prior[row] * shares.alpha[topic]
+    return pl.DataFrame({"topic": topic, "row": row, "share": share}).cast({"topic": pl.Int64, "row": pl.Int64})
+
+
+def leading_rows(shares: Shares, most: int, weights: Array | None = None) -> pl.DataFrame:
+    """For each topic, the rows with the highest share, or share × weight, best first: `topic`, `row`, `share`."""
+    weights = np.ones(len(shares)) if weights is None else weights
+    topics = len(shares.alpha)
+    score, row = np.empty((topics, 0)), np.empty((topics, 0), np.int64)
+    for rows, values in _chunks(shares, np.flatnonzero(shares.known & (weights > 0))):
+        values *= weights[rows, None]
+        score, row = np.hstack([score, values.T]), np.hstack([row, np.broadcast_to(rows, (topics, len(rows)))])
+        if score.shape[1] > most:
+            best = np.argpartition(score, -most)[:, -most:]
+            score, row = np.take_along_axis(score, best, 1), np.take_along_axis(row, best, 1)
+    row = np.take_along_axis(row, np.lexsort((row, -score)), 1)
+    return _at(shares, row.ravel(), np.repeat(np.arange(topics), row.shape[1]))
+
+
+def leading_topics(shares: Shares, rows: Array, most: int) -> pl.DataFrame:
+    """For each of some rows, the topics with the highest share, best first: `topic`, `row`, `share`."""
+    rows = rows[shares.known[rows]]
+    best = np.vstack([np.argsort(-values, kind="stable")[:, :most].copy() for _, values in _chunks(shares, rows)])
+    return _at(shares, np.repeat(rows, best.shape[1]), best.ravel())
+
+
+def mean_shares(shares: Shares, weights: Array) -> Array:
+    """Each topic's weighted mean share over the rows."""
+    return shares.pooled(np.zeros(len(shares), np.int64), 1, weights).dense()[0]
+
+
+def as_numbers(column: pl.Series) -> pl.Series | None:
+    """A column of numbers or dates as numbers, dates being decimal years; None for a column of anything else.
+
+    >>> as_numbers(pl.Series(["1900-01-01", None])).to_list(), as_numbers(pl.Series(["12", "a dozen"]))
+    ([1900.0, None], None)
+    """
+    if column.dtype == pl.String:
+        text = column.str.strip_chars().replace("", None)
+        readings = text.cast(pl.Float64, strict=False), text.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+        column = next((read for read in readings if read.null_count() == text.null_count()), column)
+    if column.dtype in (pl.Date, pl.Datetime):
+        return column.dt.year() + (column.dt.ordinal_day() - 1) / (365 + column.dt.is_leap_year().cast(pl.Int32))
+    if not column.dtype.is_numeric():
+        return None
+    numbers = column.cast(pl.Float64)
+    return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
+
+
+def _interval(numbers: Array, most: int) -> float:
+    """A round width that cuts the range into at most about `most` parts, and fewer where there are few documents."""
+    least = np.ptp(numbers) / min(most, max(2 * np.sqrt(len(numbers)), 10)) or 1.0
+    power = 10 ** np.floor(np.log10(least))
+    width = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+    return float(max(width, 1) if (numbers % 1 == 0).all() else width)
+
+
+def by_interval(shares: Shares, tokens: Array, numbers: pl.Series, most: int = 50) -> pl.DataFrame:
+    """Each topic's `share` of the tokens in each round interval of a number that documents have, such as their year.
+
+    The other columns are `topic`, `value` (the interval in words), `middle` and `documents`.
+    """
+    values = numbers.to_numpy()
+    known = shares.known & ~np.isnan(values)
+    width = _interval(values[known], most) if known.any() else 1.0
+    group = np.full(len(values), -1)
+    steps, group[known], documents = np.unique(
+        np.floor(values[known] / width + 1e-9), return_inverse=True, return_counts=True
+    )
+    whole = (values[known] % 1 == 0).all()
+    spans = [(step * width, (step + 1) * width - whole) for step in steps]
+    names = [f"{first:.10g}" if first == last else f"{first:.10g} to {last:.10g}" for first, last in spans]
+    intervals = pl.DataFrame(
+        {"value": pl.Series(names, dtype=pl.String), "middle": [sum(s) / 2 for s in spans], "documents": documents}
+    )
+    topic, row = np.indices((len(shares.alpha), len(steps))).reshape(2, -1)
+    return _at(shares.pooled(group, len(steps), tokens), row, topic).drop("row").hstack(intervals[row])
+
+
+def by_value(shares: Shares, tokens: Array, values: pl.Series, most: int) -> pl.DataFrame:
+    """For each topic, the values of a column of the documents for which it has the highest `share` of the tokens.
+
+    The other columns are `topic`, `value` and `documents`.
+    """
+    names = values.drop_nulls().unique().sort()
+    group = positions(values, names)
+    leading = leading_rows(shares.pooled(group, len(names), tokens), most)
+    documents = np.bincount(group[shares.known] + 1, minlength=len(names) + 1)[1:]
+    return leading.with_columns(value=names.gather(leading["row"]), documents=documents[leading["row"]]).drop("row")
+
+
+def along_pages(page_shares: Shares, corpus: Corpus, topics: pl.DataFrame, stretches: int) -> pl.DataFrame:
+    """Some topics' shares along documents, each cut into at most so many even stretches of pages.
+
+    `topics` has a `row` of the documents and a `topic`. The result adds the `first` and `last` page, and `share`.
+    """
+    pages = np.bincount(corpus.page_document)
+    parts = np.zeros_like(pages)
+    parts[topics["row"]] = np.minimum(pages[topics["row"]], stretches)
+    page = np.flatnonzero(parts[corpus.page_document])
+    document, group = corpus.page_document[page], np.full(corpus.page_count, -1)
+    group[page] = (
+        offsets_of(parts)[document] + (page - offsets_of(pages)[document]) * parts[document] // pages[document]
+    )
+    pooled = page_shares.pooled(group, int(parts.sum()), corpus.prepared.lengths)
+    cells = (
+        pl.DataFrame({"row": document.astype(np.int64), "stretch": group[page], "page": corpus.page_number[page]})
+        .group_by("row", "stretch", maintain_order=True)
+        .agg(first=pl.first("page"), last=pl.last("page"))
+    )
+    cells = topics.select("row", "topic").join(cells, on="row", maintain_order="left_right")
+    share = _at(pooled, cells["stretch"].to_numpy(), cells["topic"].to_numpy())["share"]
+    return cells.with_columns(share).filter(pooled.known[cells["stretch"]]).drop("stretch")

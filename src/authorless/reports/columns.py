@@ -1,0 +1,82 @@
+"""The user's columns of metadata, as the report uses them."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from authorless.measure.prevalence import as_numbers, by_interval, by_value
+from authorless.results import Results
+
+TITLES = "title", "headline", "case_name", "name"
+TIMES = "time", "year", "date"
+LONGEST_VALUE = 160  # characters
+_WITHOUT_TEXT = pl.Binary, pl.Object, pl.Duration
+_FEW_VALUES = 3  # so few numbers are shown as groups, not along an axis
+_PROSE_LENGTH = 60  # a column of distinct values that are longer on average holds running text
+
+
+def shows_passages(results: Results) -> bool:
+    """Whether the report may hold running text, and there is some."""
+    return results.settings.prepare.passages and results.corpus.prepared.text is not None
+
+
+def shortened(text: pl.Expr) -> pl.Expr:
+    """Text of at most `LONGEST_VALUE` characters."""
+    return pl.when(text.str.len_chars() > LONGEST_VALUE).then(text.str.head(LONGEST_VALUE - 1) + "…").otherwise(text)
+
+
+def _is_prose(column: pl.Series) -> bool:
+    text = column.cast(pl.String).drop_nulls()
+    return text.str.len_chars().sum() > _PROSE_LENGTH * len(text) and text.n_unique() > len(text) / 10
+
+
+class Columns:
+    """Which column is a title, which can be charted, and each topic's prevalence by them."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.documents = results, results.corpus.documents
+        self.tokens = results.corpus.by_document(results.corpus.prepared.lengths)
+        lower = {name.lower(): name for name, kind in self.documents.schema.items() if kind == pl.String}
+        self.title = next((lower[name] for name in TITLES if name in lower), None)
+
+    def _values(self, name: str) -> pl.Series:
+        # Polars would take some names, such as ^a$, for patterns.
+        return self.documents[name].alias("value")
+
+    @cached_property
+    def shown(self) -> list[str]:
+        """The columns of plain values, a time first. A report without passages leaves out those of running text."""
+        kinds = self.documents.drop("id").schema
+        names = [name for name, kind in kinds.items() if not (kind.is_nested() or kind in _WITHOUT_TEXT)]
+        if not self.results.settings.prepare.passages:
+            needed = self.title, *self.results.corpus.catalogue.source_columns
+            names = [name for name in names if name in needed or not _is_prose(self._values(name))]
+        return sorted(names, key=lambda name: TIMES.index(name.lower()) if name.lower() in TIMES else len(TIMES))
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The shown columns that have more than one value."""
+        return [name for name in self.shown if self._values(name).drop_nulls().n_unique() > 1]
+
+    def describe(self, rows: pl.Series | np.ndarray) -> pl.DataFrame:
+        """The `document` (its id), `title` and `source` of some documents."""
+        title = shortened(pl.coalesce(pl.col(self.title or "id").replace("", None), "id"))
+        return self.documents[rows].select(document="id", title=title, source="source")
+
+    def details(self, rows: np.ndarray) -> pl.Series:
+        """The other values of some documents, in one line each."""
+        parts = [
+            f"{name}: " + shortened(pl.lit(self._values(name).gather(rows).cast(pl.String)))
+            for name in self.shown
+            if name not in ("source", self.title)
+        ]
+        blank = pl.repeat(None, len(rows), dtype=pl.String)
+        return pl.select(details=pl.concat_str([blank, *parts], separator=" · ", ignore_nulls=True)).to_series()
+
+    def prevalence(self, name: str, most: int) -> pl.DataFrame:
+        """Each topic's share by a column: in intervals (with a `middle`) if it is a number or date, else by value."""
+        shares, values = self.results.document_shares, self._values(name)
+        if (numbers := as_numbers(values)) is not None and numbers.drop_nulls().n_unique() > _FEW_VALUES:
+            return by_interval(shares, self.tokens, numbers, 4 * most)
+        return by_value(shares, self.tokens, values.cast(pl.String), most)

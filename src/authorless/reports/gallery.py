@@ -1,0 +1,159 @@
+"""The figures of a run, with their data, for Python."""
+
+import difflib
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from authorless.data.arrays import positions
+from authorless.errors import UserError, listing
+from authorless.measure.prevalence import leading_topics
+from authorless.measure.word_rates import current_names
+from authorless.reports import definitions, entry_tables, topic_tables
+from authorless.reports.charts import Chart, themed
+from authorless.reports.columns import Columns
+from authorless.results import Results
+
+Drawing = tuple[Chart, pl.DataFrame, str]  # a definition, its rows and a title
+_TRACE_POINTS = 500
+
+
+def _clear_of_others(points: np.ndarray, width: float) -> np.ndarray:
+    """Which points get a caption: each in turn, unless it would overlap one already there."""
+    chosen = np.zeros(len(points), bool)
+    for n, point in enumerate(points):
+        chosen[n] = not (np.abs(points[chosen] - point) < (width, 0.05)).all(axis=1).any()
+    return chosen
+
+
+def map_rows(topics: pl.DataFrame) -> pl.DataFrame:
+    """The mapped topics, largest first, with a `caption` where there is room; `roomy` ones fit a narrow map too."""
+    rows = topics.drop_nulls("x").sort("tokens", descending=True, maintain_order=True)
+    points = rows.select("x", "y").to_numpy()
+    captioned, roomy = _clear_of_others(points, 0.125), np.zeros(len(rows), bool)
+    roomy[captioned] = _clear_of_others(points[captioned], 0.2)
+    caption = pl.when(pl.Series(captioned)).then(pl.coalesce("label", pl.col("key_words").list.first()))
+    return rows.select("topic", "name", "x", "y", "share", "specific_to", caption=caption, roomy=roomy)
+
+
+def before_after_rows(results: Results) -> pl.DataFrame:
+    """The topics of the baseline and of the model."""
+    parts = [
+        model.topics.select("specificity", "source_specific", "major_source", "major_share").with_columns(
+            model=pl.lit(when), name=topic_tables.names(model)["words"].list.head(6).list.join(" ")
+        )
+        for when, model in (("Before", results.baseline), ("After", results))
+        if model is not None
+    ]
+    return pl.concat(parts).drop_nulls("specificity")
+
+
+def trace_rows(results: Results) -> pl.DataFrame:
+    """The trace, thinned out evenly if it is very long."""
+    points = results.state.trace[:: -1 - len(results.state.trace) // _TRACE_POINTS][::-1]
+    return pl.DataFrame(list(points), {"sweep": pl.Int64, "log_likelihood": pl.Float64}, orient="row")
+
+
+def _find(kind: str, value: Any, among: pl.Series) -> int:
+    index = int(positions(pl.Series([str(value)]), among.cast(pl.String))[0])
+    if index < 0:
+        close = difflib.get_close_matches(str(value), among.cast(pl.String).head(50_000))
+        raise UserError(f"The model has no {kind} {value!r}. Try one such as {listing(close or among.head(5))}.")
+    return index
+
+
+def _topic_title(results: Results, topic: int) -> str:
+    return f"Topic {topic}: {topic_tables.names(results)['name'][_find('topic', topic, results.topics['topic'])]}"
+
+
+def _map(results: Results) -> Drawing:
+    return definitions.topic_map(), map_rows(topic_tables.topics(results)), "Topics with like words lie close together"
+
+
+def _before_after(results: Results) -> Drawing:
+    if results.baseline is None:
+        raise UserError("The figure 'before_after' needs a baseline. Fit the model with baseline=True.")
+    return definitions.before_after(), before_after_rows(results), "Topics before and after subsampling"
+
+
+def _trace(results: Results) -> Drawing:
+    return definitions.trace(), trace_rows(results), "The fit during training"
+
+
+def _words(results: Results, topic: int, by: str = "probability") -> Drawing:
+    title, words = _topic_title(results, topic), topic_tables.topic_words(results)
+    _find("ranking", by, words["by"].unique(maintain_order=True))
+    rows = words.filter(topic=int(topic), by=by).select(value="word", share="probability")
+    return definitions.ranking(), rows, title
+
+
+def _prevalence(results: Results, topic: int, by: str | None = None) -> Drawing:
+    title, columns = _topic_title(results, topic), Columns(results)
+    if not columns.varied:
+        raise UserError("The documents have no column to draw a topic by. Fit with --metadata, --time or --source.")
+    by = columns.varied[0 if by is None else _find("column", by, pl.Series(columns.varied))]
+    rows = columns.prevalence(by, topic_tables.VALUES).filter(topic=int(topic))
+    return definitions.timeline() if "middle" in rows else definitions.ranking(), rows, f"{title}, by {by}"
+
+
+def _source(results: Results, source: str, column: str = "source") -> Drawing:
+    _find("source column", column, pl.Series(results.corpus.catalogue.source_columns))
+    sources = results.corpus.sources(column)
+    row = np.array([_find("source", source, sources.names)])
+    topics = leading_topics(results.shares_by(sources.of_document, len(sources)), row, entry_tables.TOPICS)
+    return definitions.ranking(), _as_bars(results, topics), str(source)
+
+
+def _word(results: Results, word: str) -> Drawing:
+    corpus = results.corpus
+    known = pl.concat([corpus.prepared.vocabulary, corpus.vocabulary]).unique(maintain_order=True)
+    rates = entry_tables.rates(results, current_names(corpus, known.gather([_find("word", word, known)])))
+    if rates.sources.is_empty():
+        raise UserError(f"No known source uses {word!r} in the model. It may be on a stop list.")
+    rows = rates.sources.join(rates.words.drop("count"), "word", maintain_order="left")
+    return definitions.word(), rows, f"“{rows['word'][0]}” in each source"
+
+
+def _document(results: Results, document: str) -> Drawing:
+    row = np.array([_find("document", document, results.corpus.documents["id"])])
+    topics = leading_topics(results.document_shares, row, entry_tables.TOPICS)
+    pages = entry_tables.document_pages(results, topics)
+    title = Columns(results).describe(row)["title"][0]
+    if pages.is_empty():
+        return definitions.ranking(), _as_bars(results, topics), title
+    return definitions.document(), _named(results, pages), title
+
+
+def _named(results: Results, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(topic_tables.names(results)["name"].gather(rows["topic"]))
+
+
+def _as_bars(results: Results, topics: pl.DataFrame) -> pl.DataFrame:
+    return _named(results, topics).select("share", value=pl.format("{} · {}", "topic", "name"))
+
+
+_DRAWINGS: dict[str, Callable[..., Drawing]] = {
+    drawing.__name__[1:]: drawing
+    for drawing in (_map, _before_after, _trace, _words, _prevalence, _source, _word, _document)
+}
+
+
+def figure(results: Results, name: str, *arguments: Any, **options: Any) -> Chart:
+    """A figure as an Altair chart, which shows in a notebook and has `.save("name.svg")`, also for PNG and PDF.
+
+    The names, with their arguments: `map`, `before_after`, `trace`, `words` (topic, by="probability", "relevance" or
+    "frex"), `prevalence` (topic, by=a column), `source` (source, column="source"), `word` (word), `document` (id).
+    """
+    if name not in _DRAWINGS:
+        raise UserError(f"There is no figure {name!r}. The figures are {listing(_DRAWINGS)}.")
+    signature = inspect.signature(_DRAWINGS[name])
+    try:
+        signature.bind(results, *arguments, **options)
+    except TypeError as error:
+        takes = listing(list(signature.parameters)[1:]) or "no argument"
+        raise UserError(f"The figure {name!r} takes {takes}: {error}.") from None
+    chart, rows, title = _DRAWINGS[name](results, *arguments, **options)
+    return themed(chart.properties(title=title, datasets={"rows": rows.to_dicts()}))

@@ -1,0 +1,23 @@
+"""How a model shows itself in a notebook: its findings and topics, with no script."""
+
+import polars as pl
+
+from authorless.reports import prose, topic_tables
+from authorless.reports.html import templates
+from authorless.results import Results
+
+SHOWN_TOPICS = 100
+
+
+def model_html(results: Results) -> str:
+    """A few sentences, and a table of the largest topics."""
+    sizes = results.topics.select(
+        "author_entropy", "source_specific", "major_source", "taken_over", share=pl.col("tokens") / pl.sum("tokens")
+    )
+    topics = topic_tables.names(results).hstack(sizes).sort("share", descending=True, maintain_order=True)
+    return templates.get_template("notebook.html").render(
+        title=prose.title(results),
+        sentences=[*prose.opening(results), *prose.findings(results)],
+        topics=topics.head(SHOWN_TOPICS).to_dicts(),
+        left_out=max(len(topics) - SHOWN_TOPICS, 0),
+    )
