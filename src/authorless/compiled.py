@@ -55,7 +55,8 @@ def _compiled_imports(module: str, found: set[str]) -> set[str]:
     if module not in found:
         found.add(module)
         for value in list(vars(sys.modules[module]).values()):
-            if isinstance(value, Dispatcher | _Intrinsic):
+            # Named tuples are the kernels' arguments, and their modules hold the constants that go with them.
+            if isinstance(value, Dispatcher | _Intrinsic) or (isinstance(value, type) and hasattr(value, "_fields")):
                 _compiled_imports(value.__module__, found)
     return found
 

@@ -3,44 +3,21 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, offsets_of
 from authorless.train import pages, words
 from authorless.train.barrier import barrier_for
 from authorless.train.engine import Histogram
+from authorless.train.layout import Layout
 from authorless.train.phases import MOST_STREAMS, Plan, count_words, run_phases
 from authorless.train.tables import LOOK_AHEAD, STREAM, Priors, Tables, aligned_zeros, padded
 from authorless.train.vectors import LANES
 
 SHORT_PAGE_TOKENS = 64
 INSTANT_TOKENS = 1 << 16  # so few that the calling thread can sample them and still answer Ctrl-C
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What every machine knows of the whole model."""
-
-    words: words.WordLayout
-    grid: int
-    topics: int
-    seed: int
-
-    def by_word(self, word: Array, lengths: Array, values: Array) -> sparse.csc_array:
-        """Sort a value for each token of a page group by word, and then by page, in linear time."""
-        offsets = offsets_of(lengths).astype(sparse.get_index_dtype(maxval=len(word)))
-        shape = len(lengths), len(self.words.position)
-        return sparse.csr_array((values, self.words.position[word], offsets), shape).tocsc()
-
-    def in_corpus_order(self, word: Array, lengths: Array, topic: Array, out: Array) -> None:
-        """Undo `by_word` for a page group's topics."""
-        places = np.arange(len(word), dtype=sparse.get_index_dtype(maxval=len(word)))
-        out[self.by_word(word, lengths, places).data] = topic
 
 
 def size_in_bytes(lengths: Array, word_counts: Array, topics: int, grid: int) -> int:
@@ -53,8 +30,8 @@ def size_in_bytes(lengths: Array, word_counts: Array, topics: int, grid: int) ->
 class Blocks:
     """The tokens and page counts of some page groups, and the threads that sample them.
 
-    The word table has a slot for each page group. In phase p, the i-th of them finds its word group in slot i + p, going
-    round. So between phases only the slot of the first is exchanged, and only if other machines hold the other groups.
+    The word table has a slot for each page group. In phase p, the i-th group finds its words in slot i + p, counting
+    round. So between phases only the first one's slot is exchanged, and only if other machines hold the other groups.
     """
 
     def __init__(self, layout: Layout, first_group: int, lengths: list[Array], threads: int) -> None:
@@ -78,7 +55,8 @@ class Blocks:
         self.changes = aligned_zeros(self.threads * self.width, np.int64).reshape(self.threads, -1)
         self.resources = ExitStack()
         self.barrier = self.resources.enter_context(barrier_for(self.threads))
-        self.pool = self.resources.enter_context(ThreadPoolExecutor(self.threads))
+        self.pool = ThreadPoolExecutor(self.threads)
+        self.resources.callback(self.pool.shutdown, cancel_futures=True)
 
     def load(self, group: int, word: Array, topic: Array) -> Array:
         """Take in one page group's tokens, in corpus order. Returns how many each topic has."""
@@ -136,7 +114,8 @@ class Blocks:
         shared = self.plan, self.tables, priors, keys, totals, self.changes, self.barrier
         parts = [partial(run_phases, thread, (first, end), *own, *shared) for thread, own in enumerate(self.scratch)]
         if len(self.topic) <= INSTANT_TOKENS:
-            return parts[0]()
+            parts[0]()
+            return
         for running in [self.pool.submit(part) for part in parts]:
             # A wait without a limit would not notice Ctrl-C on Windows.
             while not wait([running], timeout=0.1).done:
@@ -145,8 +124,7 @@ class Blocks:
 
     def histograms(self) -> tuple[Histogram, Histogram]:
         """Of n_dk and of n_kw, between sweeps."""
-        groups = [(group,) for group in range(len(self.lengths))]
-        of_pages, of_words = zip(*parallel.each(self._histograms, groups, local=True), strict=True)
+        of_pages, of_words = zip(*self.pool.map(self._histograms, range(len(self.lengths))), strict=True)
         return Histogram.merged(of_pages), Histogram.merged(of_words)
 
     def _histograms(self, group: int) -> tuple[Histogram, Histogram]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from authorless import progress
+from authorless import parallel, progress
 from authorless.data.arrays import allocate, uniforms
 from authorless.data.corpus import SHARD_TOKENS, Corpus
 from authorless.data.state import State
@@ -62,7 +62,11 @@ def compile_kernels(settings: TrainSettings) -> None:
         require()
     corpus = Corpus.from_tokens([["a", "b"] * 8] * 4)
     with progress.task("Compiling the sampler"):
-        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=1))
+        client = parallel.workers().client
+        grid = (
+            1 if client is None else min(max(len(client.nthreads()), 2), settings.grid or 2)
+        )  # a group for each worker
+        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=grid))
 
 
 def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
@@ -77,6 +81,10 @@ def _engine(start: State, settings: TrainSettings) -> Engine:
         from authorless.train.gpu import GpuEngine
 
         return GpuEngine(start, settings)
+    if (client := parallel.workers().client) is not None and settings.grid != 1:
+        from authorless.train.cluster import ClusterEngine
+
+        return ClusterEngine(start, settings, client)
     from authorless.train.threads import ThreadEngine
 
     return ThreadEngine(start, settings)

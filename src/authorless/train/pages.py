@@ -19,7 +19,7 @@ MOST_LISTED_TOKENS = 0xFFFF
 
 
 def is_dense(lengths: Array, topics: int) -> Array:
-    """Which pages have a dense row: all of them if there are few topics, and else those too long for a list's counts."""
+    """Which pages have a dense row: all if there are few topics, and else those too long for a list's counts."""
     return (topics <= DENSE_TOPICS) | (lengths > MOST_LISTED_TOKENS)
 
 

@@ -1,4 +1,7 @@
-"""A thread's part in a sweep. In phase p, page group g meets word group g + p, so no two blocks share a page or word."""
+"""A thread's part in a sweep.
+
+In phase p, page group g meets word group g + p, so no two blocks share a page or a word.
+"""
 
 from typing import NamedTuple
 
@@ -40,8 +43,8 @@ def run_phases(
 ) -> None:
     """Sample this thread's page groups in a range of phases.
 
-    Each block sees n_k as `totals` had it when the phase began, with its own changes. These are gathered in the thread's
-    row of `changes`, and added to `totals` between phases.
+    Each block sees n_k as `totals` had it when the phase began, with its own changes. These are gathered in the
+    thread's row of `changes`, and added to `totals` between phases.
     """
     (groups, grid), threads, width = plan.first_token.shape, len(changes), len(totals)
     first, end = thread * groups // threads, (thread + 1) * groups // threads

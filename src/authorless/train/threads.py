@@ -8,25 +8,24 @@ from authorless import parallel
 from authorless.data.arrays import Array, allocate
 from authorless.data.state import State
 from authorless.settings import TrainSettings
-from authorless.train.blocks import Blocks, Layout
+from authorless.train.blocks import Blocks
 from authorless.train.engine import Histograms
 from authorless.train.grid import page_groups
-from authorless.train.words import WordLayout
+from authorless.train.layout import Layout
 
 
 class ThreadEngine:
     """An `Engine` that holds every block of the grid."""
 
     def __init__(self, start: State, settings: TrainSettings) -> None:
-        self.corpus, grid = start.corpus, settings.grid or 1
-        self.groups = page_groups(self.corpus, grid)
-        self.layout = Layout(WordLayout.of(self.corpus.word_counts, grid), grid, settings.topics, settings.seed)
+        self.corpus, self.layout = start.corpus, Layout.of(start.corpus, settings)
+        self.groups = page_groups(self.corpus, self.layout.grid)
         lengths = [np.diff(group.offsets) for group in self.groups]
         self.blocks = Blocks(self.layout, 0, lengths, parallel.workers().threads)
         loads = ((n, self.corpus.word[group.tokens], start.topic[group.tokens]) for n, group in enumerate(self.groups))
         self.totals = np.sum(list(parallel.each(self.blocks.load, loads, local=True)), axis=0)
         self.blocks.finish_loading()
-        for phase in range(grid):
+        for phase in range(self.layout.grid):
             self.blocks.count_words(phase)
 
     def sweep(self, number: int, alpha: Array, beta: float) -> None:
@@ -37,11 +36,7 @@ class ThreadEngine:
 
     def snapshot(self) -> tuple[Array, Mapping[str, Array]]:
         topic = allocate(len(self.corpus.word), np.uint16)
-        calls = (
-            (self.corpus.word[group.tokens], np.diff(group.offsets), self.blocks.topics_of(n), topic[group.tokens])
-            for n, group in enumerate(self.groups)
-        )
-        list(parallel.each(self.layout.in_corpus_order, calls, local=True))
+        self.layout.restore(self.corpus, self.groups, map(self.blocks.topics_of, range(self.layout.grid)), topic)
         return topic, {}
 
     def close(self) -> None:

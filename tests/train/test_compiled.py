@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+
+from support import mallet_state
+
+from authorless.settings import TrainSettings
+from authorless.train import compile_kernels, phases, train
+
+OUTER = (
+    "from authorless.compiled import kernel\nfrom inner import factor\n@kernel\ndef scaled(x): return x * factor()\n"
+)
+INNER = "from authorless.compiled import inlined\n@inlined\ndef factor(): return {}\n"
+
+
+def call(folder, **environment):
+    """The kernel's result in a new process, and whether it came from the cache."""
+    program = "from outer import scaled; print(scaled(10), len(scaled.stats.cache_hits))"
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | environment
+    done = subprocess.run([sys.executable, "-Bc", program], cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.stderr == ""
+    return done.stdout.split()
+
+
+def test_the_cache_is_used_until_an_imported_kernel_changes(tmp_path):
+    (tmp_path / "outer.py").write_text(OUTER)
+    (tmp_path / "inner.py").write_text(INNER.format(2))
+    assert [call(tmp_path), call(tmp_path)] == [["20", "0"], ["20", "1"]]
+    (tmp_path / "inner.py").write_text(INNER.format(3))
+    assert call(tmp_path) == ["30", "0"]
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "outer.py").write_text(OUTER)
+    (tmp_path / "inner.py").write_text(INNER.format(2))
+    # A file in the folder's place stops even a user whom permissions do not.
+    (blocked := tmp_path / "__pycache__").touch()
+    assert call(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == ["20", "0"]
+
+
+def test_one_compilation_serves_every_number_of_topics_and_grid():
+    compile_kernels(TrainSettings())
+    for topics, grid in (3, 1), (70, 5), (1000, 2):
+        train(mallet_state().corpus, TrainSettings(topics=topics, grid=grid, sweeps=1))
+    assert len(phases.run_phases.signatures) == len(phases.count_words.signatures) == 1
