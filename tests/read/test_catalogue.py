@@ -94,7 +94,8 @@ def test_values_that_are_no_time_are_named(read_all):
 
 @pytest.fixture
 def letters(write):
-    return [write(f"letters/box/{name}.txt", name) for name in ("a", "b", "c")][0].parents[1]
+    paths = [write(f"letters/box/{name}.txt", name) for name in ("a", "b", "c")]
+    return paths[0].parents[1]
 
 
 @pytest.mark.parametrize("key", ["box/{}.txt", "{}.txt", "{}", "C:\\letters\\box\\{}.TXT"])

@@ -105,7 +105,9 @@ def test_western_texts_are_decoded_whether_short_or_long(read_all, write, encodi
     texts = ["Größe", GERMAN, GERMAN * 3000, "un café", FRENCH, FRENCH * 3000, "It’s “fine” — really"]
     texts += [ENGLISH * 5000 + "Größe", ENGLISH + "£5", "the naïve Brontë"]
     paths = [write(f"{number}.txt", text.encode(encoding)) for number, text in enumerate(texts)]
-    assert read_all(paths).texts == texts
+    result = read_all(paths)
+    assert result.texts == texts
+    assert ("Read as cp1252" in result.notes) == (encoding == "cp1252")
 
 
 def test_an_encoding_that_is_given_is_used_and_checked(read_all, write):
@@ -144,10 +146,10 @@ def test_a_large_file_that_breaks_off_says_how_much_was_read(read_all, write, sm
 
 def test_the_order_is_the_same_on_any_number_of_threads(read_all, write, monkeypatch):
     monkeypatch.setattr("authorless.read.limits.BATCH_BYTES", 3000)
-    folder = [write(f"f/{n:02}.txt", f"text {n}") for n in range(30)][0].parent
+    paths = [write(f"f/{n:02}.txt", f"text {n}") for n in range(30)]
     for threads in (1, 7):
         with parallel.using(ComputeSettings(threads=threads)):
-            assert read_all(folder).texts == [f"text {n}" for n in range(30)]
+            assert read_all(paths[0].parent).texts == [f"text {n}" for n in range(30)]
 
 
 def test_an_archive_writes_nothing_outside_its_place_and_follows_no_link(read_all, write, tmp_path, monkeypatch):

@@ -92,6 +92,11 @@ def test_a_corpus_without_a_header_loses_no_row(read_all, write, name, rows):
     assert read_all(write(name, "".join("\t".join(row) + "\n" for row in rows))).rows == rows
 
 
+def test_names_that_we_escaped_for_mallet_come_back(read_all, write):
+    path = write("t.tsv", "my%20book#1\tJane%20Austen\tsea ship\nb\t-\tlaw court\n")
+    assert read_all(path).rows == [("my book#1", "Jane Austen", "sea ship"), ("b", None, "law court")]
+
+
 @pytest.mark.parametrize("header", ["", "id\tsource\ttext\n"])
 def test_stray_quotes_in_a_tsv_swallow_no_rows(read_all, write, header):
     rows = [("1", "a", '"Hello, she said'), ("2", "b", "and then nothing"), ("3", "a", 'a pipe of 5"')]
@@ -109,6 +114,7 @@ def test_stray_quotes_in_a_tsv_swallow_no_rows(read_all, write, header):
         ("t.csv", 'id,author,text\n1,a,"open\n2,b,"two"\n', "line 2 has a quotation mark"),
         ("t.csv", "id,author,title\n1,a,Emma\n", "no column named 'text'.*'id', 'author', 'title'.*--metadata"),
         ("t.csv", "doc,who,speech\nx,a,one two three four\ny,b,five six seven\n", "'doc', 'who', 'speech'.*--text"),
+        ("t.csv", "id,author,tokens\n1,a,5000\n", "no column named 'text'"),
         ("t.csv", "source,author,text\na,b,c\n", "'source' and 'author'.*--source"),
         ("t.csv", "author,body,text\na,b,c\n", "'text' and 'body'.*--text"),
         ("t.csv", "author,text,text\na,b,c\n", "'text' and 'text.*--text"),

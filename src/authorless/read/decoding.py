@@ -36,6 +36,7 @@ def text_blocks(file: File, encoding: str | None) -> Iterator[str]:
         for block in file.blocks():
             if name == "ascii":  # so far, which leaves the question open
                 name = encoding or _detected(block)
+                file.encodings[:] = [] if encoding else [name]
                 decoder = codecs.getincrementaldecoder(name)()
                 yield decoder.decode(block).removeprefix("\ufeff")
             elif decoder:

@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
@@ -28,13 +28,15 @@ def split_name(name: str) -> tuple[str, str, str]:
     >>> split_name("ark/Vol.1.JSON.bz2"), split_name("report.001")
     (('ark/Vol.1', '.json', '.bz2'), ('report.001', '', ''))
     """
-    stem, compression = os.path.splitext(name)  # noqa: PTH122 (pathlib is slow, and a folder may hold a million names)
-    if compression.lower() not in DECOMPRESSORS:
+    # pathlib would be slow, and a folder may hold a million names.
+    stem, _, last = name.rpartition(".")
+    compression = f".{last.lower()}"
+    if compression not in DECOMPRESSORS or not stem:
         stem, compression = name, ""
-    bare, suffix = os.path.splitext(stem)  # noqa: PTH122
-    if not suffix[1:].isalnum() or suffix[1:].isdigit():
-        bare, suffix = stem, ""
-    return bare, suffix.lower(), compression.lower()
+    bare, _, suffix = stem.rpartition(".")
+    if not bare or not suffix.isalnum() or suffix.isdigit():
+        return stem, "", compression
+    return bare, f".{suffix.lower()}", compression
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,7 @@ class File:
         found: whether it was found in a folder, as opposed to named by the user.
         unpacked: whether `path` is a temporary copy from an archive, which only this machine has.
         data: its bytes, if they travel with it.
+        encodings: the one that was detected, once it has been read.
     """
 
     path: str
@@ -61,6 +64,7 @@ class File:
     found: bool = False
     unpacked: bool = False
     data: bytes | None = None
+    encodings: list[str] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "File":
@@ -97,8 +101,10 @@ class File:
         """The decompressed bytes, a few megabytes at a time and cut after a line feed where one is near."""
         # An archive may hold any number of files, so each gets little for free.
         free, total = 1 << 20 if self.unpacked else limits.FREE_EXPANSION_BYTES, 0
+        # Asking for megabytes of a small file costs more than reading it.
+        step = min(limits.BATCH_BYTES, 4096 + self.size * (20 if self.compression else 1))
         with self.open() as stream:
-            while block := stream.read(limits.BATCH_BYTES) + stream.readline(1 << 20):
+            while block := stream.read(step) + stream.readline(1 << 20):
                 total += len(block)
                 if self.compression:
                     limits.check_expansion(total, self.size, free)

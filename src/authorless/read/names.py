@@ -50,12 +50,17 @@ def text_column(columns: Sequence[str], name: str | None) -> str:
         return column
     candidates = find(columns, *TEXT) or _nested(columns, TEXT) or find(columns, TOKENS)
     if (column := _only(candidates, "text")) is None:
-        raise NoTextError(
-            f"it has no column named 'text', 'content' or 'body'. Its columns are {listing(columns, 30)}. "
-            "Name the one that holds the text with --text; or, if the table describes other files, "
-            "give those as the input and the table as --metadata."
-        )
+        raise no_text(columns)
     return column
+
+
+def no_text(columns: Sequence[str]) -> NoTextError:
+    """The error for a table in which no column is known to hold text."""
+    return NoTextError(
+        f"it has no column named 'text', 'content' or 'body'. Its columns are {listing(columns, 30)}. "
+        "Name the one that holds the text with --text; or, if the table describes other files, "
+        "give those as the input and the table as --metadata."
+    )
 
 
 def source_column(columns: Sequence[str]) -> str | None:

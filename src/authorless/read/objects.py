@@ -26,14 +26,14 @@ def are_paths(items: Sequence[Any], request: Request) -> bool:
     """Whether a list's first items are paths, as opposed to texts.
 
     They are if half of them name a file or look as if they were meant to, so that a mistyped path is an error and
-    never a document. Beside `sources=` or `ids=`, they must all exist.
+    never a document. So are words without spaces. Beside `sources=` or `ids=`, all must name a file or look so.
     """
     if any(isinstance(item, os.PathLike) for item in items):
         return True
     if not items or not all(isinstance(item, str) for item in items):
         return False
     if request.sources is not None or request.ids is not None:
-        return all(map(_is_file_name, items))
+        return all(_is_file_name(item) or _exists(item) for item in items)
     certain = sum(_is_file_name(item) or _exists(item) for item in items)
     return 2 * certain >= len(items) or all(re.fullmatch(r"[!-~]{1,260}", item) or _exists(item) for item in items)
 

@@ -84,6 +84,8 @@ def _with_roles(table: pl.DataFrame, places: pl.DataFrame, request: Request) -> 
     """Give the user's columns for the text, the id and the source our names."""
     request = request.for_columns(table.columns)
     text = request.text_column(table.columns)
+    if request.text is None and names.key(text) == names.TOKENS and _holds_numbers(table[text]):
+        raise names.no_text(table.columns)
     others = [name for name in table.columns if name != text]
     _check_options(others, request)
     identifier = names.chosen(others, request.id) if request.id else next(iter(names.find(others, *names.ID)), None)
@@ -96,6 +98,11 @@ def _with_roles(table: pl.DataFrame, places: pl.DataFrame, request: Request) -> 
         (table[source] if source else places[SOURCE]).alias(SOURCE),
         (pl.lit(f"the column {source!r}") if source else places[ORIGIN]).alias(ORIGIN),
     )
+
+
+def _holds_numbers(column: pl.Series) -> bool:
+    """Whether a column named `tokens` only counts them."""
+    return not column.dtype.is_nested() and as_text(column).str.contains(r"^[\d.,]+$").all()
 
 
 def _check_options(columns: list[str], request: Request) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from authorless.errors import UserError, listing
+from authorless.errors import UserError
 from authorless.read import archives
 from authorless.read.files import File, split_name
 from authorless.read.formats import READERS
@@ -72,10 +72,6 @@ class Search:
             elif path in loose:
                 files.append(loose[path])
         return files
-
-    def notes(self) -> list[str]:
-        """What was left out, and why."""
-        return [f"Skipped {why} ({len(names):,}): {listing(names, 20)}." for why, names in self.skipped.items()]
 
     def close(self) -> None:
         """Delete what was unpacked."""

@@ -1,15 +1,17 @@
 """The stream of documents: files are read side by side, and handed on in order."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from authorless import parallel, progress
 from authorless.data.batch import Batch, Catalogue
-from authorless.errors import UserError
+from authorless.errors import UserError, listing
 from authorless.read import catalogue, limits, names
 from authorless.read.files import File
 from authorless.read.formats import reader_of
@@ -22,7 +24,15 @@ from authorless.read.search import Search
 STREAMED_BYTES = 32 << 20  # a file with more text is streamed by the caller, since a worker returns all at once
 _USUAL_EXPANSION = 6
 
-Item = Piece | str  # a string is a note for the user
+
+class Listed(NamedTuple):
+    """One name in a note that may apply to thousands of files."""
+
+    heading: str
+    name: str
+
+
+Item = Piece | Listed | str  # a string is a note for the user
 
 
 class Stream:
@@ -33,22 +43,31 @@ class Stream:
         self._tables: list[pl.DataFrame] = []
         self._columns: dict[str, None] = {}
         self._notes: list[str] = []
+        self._listed: dict[str, list[str]] = defaultdict(list)
         self._count = 0
         self._catalogue: Catalogue | None = None
 
     def __iter__(self) -> Iterator[Batch]:
         for item in self._items:
-            if not isinstance(item, Piece):
+            if isinstance(item, Piece):
+                yield self._taken(item)
+            elif isinstance(item, Listed):
+                self._listed[item.heading].append(item.name)
+            else:
                 self._notes.append(item)
-                continue
-            table = item.batch.documents
-            self._tables.append(table)
-            self._columns |= dict.fromkeys(item.columns)
-            known = table.select(id=pl.col(ID).fill_null(catalogue.row_number(self._count)), source=SOURCE)
-            self._count += len(table)
-            yield replace(item.batch, documents=known)
+        while self._listed:
+            heading, listed = self._listed.popitem()
+            self._notes.insert(0, f"{heading} ({len(listed):,}): {listing(listed, 20)}.")
         if not self._count:
             raise UserError(" ".join(["The input holds no documents.", *self._notes[:20]]))
+
+    def _taken(self, piece: Piece) -> Batch:
+        table = piece.batch.documents
+        self._tables.append(table)
+        self._columns |= dict.fromkeys(piece.columns)
+        known = table.select(id=pl.col(ID).fill_null(catalogue.row_number(self._count)), source=SOURCE)
+        self._count += len(table)
+        return replace(piece.batch, documents=known)
 
     def catalogue(self) -> Catalogue:
         """The table of all the documents. Whatever is left of the stream is read first."""
@@ -67,7 +86,7 @@ def items_in(paths: Sequence[Path], request: Request) -> Iterator[Item]:
     search = Search(request)
     try:
         files = search.files(paths)
-        yield from search.notes()
+        yield from (Listed(f"Skipped {why}", name) for why, listed in search.skipped.items() for name in listed)
         yield from (_skipped(file, error, request) for file, error in search.bad)
         if len(files) == 1:  # so a folder's only table says what it lacks, and is not taken for a source
             files = [replace(files[0], found=False)]
@@ -116,7 +135,7 @@ def read_files(files: list[File], request: Request) -> list[Item]:
             notes.append(_skipped(file, error, request))
         else:
             parts += [(file, part) for part in found if isinstance(part, Part)]
-            notes += [note for note in found if isinstance(note, str)]
+            notes += [note for note in found if isinstance(note, str)] + _encoding_note(file)
     try:
         return [*notes, *pieces_of(parts, request)]
     except BadFileError as error:
@@ -135,7 +154,14 @@ def _streamed(files: list[File], request: Request, advance: Callable[[float], No
                     yield item
         except BadFileError as error:
             yield _skipped(file, error, request, count)
+        yield from _encoding_note(file)
         advance(file.size)
+
+
+def _encoding_note(file: File) -> list[Item]:
+    """Any encoding but Unicode's is a guess, which the user should be able to check."""
+    guessed = [name for name in file.encodings if not name.startswith(("ascii", "utf"))]
+    return [Listed(f"Read as {name}, which --encoding can change", file.shown) for name in guessed]
 
 
 def _skipped(file: File, error: BadFileError, request: Request, after: int = 0) -> str:

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 import polars as pl
 
+from authorless.data.mallet_names import unescaped
 from authorless.errors import listing
 from authorless.read import header, limits, names
 from authorless.read.decoding import text_blocks
@@ -14,6 +15,8 @@ from authorless.read.formats.rows import Row, rows_of
 from authorless.read.limits import BadFileError
 from authorless.read.parts import Part, Parts
 from authorless.read.request import Request
+
+_MALLET = ["id", "source", "text"]
 
 
 def read(file: File, request: Request) -> Parts:
@@ -40,7 +43,7 @@ def tables_in(
     # Text with a bare line break in it leaves rows that are too short, so a row must at least reach its text.
     text = layout.columns.index(request.text_column(layout.columns)) if request else None
     least = 1 if text is None else max(text + 1, min(2, len(layout.columns)))
-    if request and not layout.has_header and layout.columns != ["id", "source", "text"]:
+    if request and not layout.has_header and (layout.columns != _MALLET or delimiter != "\t" or file.found):
         yield f"{file.shown!r} has no header, so its columns were taken to be {listing(layout.columns)}."
     yield from _slices(chain(first[layout.start :], rows), layout, least, delimiter, file)
 
@@ -82,6 +85,8 @@ def _slices(
 
 def _table(rows: header.Rows, layout: header.Layout, delimiter: str) -> pl.DataFrame:
     table = header.table_from(rows, layout)
+    if delimiter == "\t" and not layout.has_header and layout.columns == _MALLET:
+        return table.with_columns(unescaped(table["id"]), unescaped(table["source"]))
     if delimiter == "\t":
         return table
     # Our CSV files put an apostrophe before whatever a spreadsheet would run as a formula.

@@ -25,6 +25,8 @@ def read(file: File, request: Request) -> Parts:
     if not works:
         text = markup.html_text(root) if root.tag == "html" else markup.running_text(root, _INLINE, ["teiHeader"])
         yield document(file, text)
+        if not file.found:
+            yield f"{file.shown!r} is not TEI, so all of its text was read as one document."
     for number, work in enumerate(works, 1):
         fields = _described(work)
         if file.origin in (FILE_NAMES, None) and fields["author"]:
