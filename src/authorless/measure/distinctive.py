@@ -26,8 +26,8 @@ def frex(count: Array, exclusive: Array) -> Array:
     >>> frex(np.array([9, 1]), np.array([0.2, 0.1])).tolist()
     [1.0, 0.5]
     """
-    at_most = (np.searchsorted(np.sort(values), values, side="right") for values in (count, exclusive))
-    return 2 / sum(len(count) / rank for rank in at_most)
+    common, own = (np.searchsorted(np.sort(values), values, side="right") / len(count) for values in (count, exclusive))
+    return 2 / (1 / common + 1 / own)
 
 
 def one_source_bits(sources: int) -> float:

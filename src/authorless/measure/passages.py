@@ -45,7 +45,7 @@ def passages(state: State, pages: pl.DataFrame) -> pl.DataFrame:
     """
     texts = spans(state.corpus, pages["row"])
     rows = [_marked(state, k, page, text) for k, page, text in zip(pages["topic"], pages["row"], texts, strict=True)]
-    schema = pl.Schema({"text": pl.String, "cut": pl.Boolean, "marks": pl.List(pl.Int64)})
+    schema = pl.Schema({"text": pl.String(), "cut": pl.Boolean(), "marks": pl.List(pl.Int64)})
     return pages.hstack(pl.DataFrame(rows, schema, orient="row"))
 
 

@@ -49,52 +49,12 @@ def mean_shares(shares: Shares, weights: Array) -> Array:
     return shares.pooled(np.zeros(len(shares), np.int64), 1, weights).dense()[0]
 
 
-def as_numbers(column: pl.Series) -> pl.Series | None:
-    """A column of numbers or dates as numbers, dates being decimal years; None for a column of anything else.
-
-    >>> as_numbers(pl.Series(["1900-01-01", None])).to_list(), as_numbers(pl.Series(["12", "a dozen"]))
-    ([1900.0, None], None)
-    """
-    if column.dtype == pl.String:
-        text = column.str.strip_chars().replace("", None)
-        readings = text.cast(pl.Float64, strict=False), text.str.head(10).str.to_date("%Y-%m-%d", strict=False)
-        column = next((read for read in readings if read.null_count() == text.null_count()), column)
-    if column.dtype in (pl.Date, pl.Datetime):
-        return column.dt.year() + (column.dt.ordinal_day() - 1) / (365 + column.dt.is_leap_year().cast(pl.Int32))
-    if not column.dtype.is_numeric():
-        return None
-    numbers = column.cast(pl.Float64)
-    return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
-
-
-def _interval(numbers: Array, most: int) -> float:
-    """A round width that cuts the range into at most about `most` parts, and fewer where there are few documents."""
-    least = np.ptp(numbers) / min(most, max(2 * np.sqrt(len(numbers)), 10)) or 1.0
-    power = 10 ** np.floor(np.log10(least))
-    width = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
-    return float(max(width, 1) if (numbers % 1 == 0).all() else width)
-
-
-def by_interval(shares: Shares, tokens: Array, numbers: pl.Series, most: int = 50) -> pl.DataFrame:
-    """Each topic's `share` of the tokens in each round interval of a number that documents have, such as their year.
-
-    The other columns are `topic`, `value` (the interval in words), `middle` and `documents`.
-    """
-    values = numbers.to_numpy()
-    known = shares.known & ~np.isnan(values)
-    width = _interval(values[known], most) if known.any() else 1.0
-    group = np.full(len(values), -1)
-    steps, group[known], documents = np.unique(
-        np.floor(values[known] / width + 1e-9), return_inverse=True, return_counts=True
-    )
-    whole = (values[known] % 1 == 0).all()
-    spans = [(step * width, (step + 1) * width - whole) for step in steps]
-    names = [f"{first:.10g}" if first == last else f"{first:.10g} to {last:.10g}" for first, last in spans]
-    intervals = pl.DataFrame(
-        {"value": pl.Series(names, dtype=pl.String), "middle": [sum(s) / 2 for s in spans], "documents": documents}
-    )
-    topic, row = np.indices((len(shares.alpha), len(steps))).reshape(2, -1)
-    return _at(shares.pooled(group, len(steps), tokens), row, topic).drop("row").hstack(intervals[row])
+def by_group(shares: Shares, tokens: Array, groups: pl.DataFrame, group: Array) -> pl.DataFrame:
+    """Each `topic`'s `share` of the tokens in each group of `documents`, beside that group's row of `groups`."""
+    topic, row = np.indices((len(shares.alpha), len(groups))).reshape(2, -1)
+    counted = groups.with_columns(documents=np.bincount(group[shares.known] + 1, minlength=len(groups) + 1)[1:])
+    table = _at(shares.pooled(group, len(groups), tokens), row, topic).drop("row").hstack(counted[row])
+    return table.filter(pl.col("documents") > 0)
 
 
 def by_value(shares: Shares, tokens: Array, values: pl.Series, most: int) -> pl.DataFrame:

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from authorless.measure.prevalence import as_numbers, by_interval, by_value
+from authorless.measure.intervals import as_ordered, from_decimal_years, intervals
+from authorless.measure.prevalence import by_group, by_value
 from authorless.results import Results
 
 TITLES = "title", "headline", "case_name", "name"
@@ -13,7 +14,7 @@ TIMES = "time", "year", "date"
 LONGEST_VALUE = 160  # characters
 _WITHOUT_TEXT = pl.Binary, pl.Object, pl.Duration
 _FEW_VALUES = 3  # so few numbers are shown as groups, not along an axis
-_PROSE_LENGTH = 60  # a column of distinct values that are longer on average holds running text
+_PROSE_BYTES = 40  # a column of varied values that are longer on average may hold running text
 
 
 def shows_passages(results: Results) -> bool:
@@ -28,7 +29,7 @@ def shortened(text: pl.Expr) -> pl.Expr:
 
 def _is_prose(column: pl.Series) -> bool:
     text = column.cast(pl.String).drop_nulls()
-    return text.str.len_chars().sum() > _PROSE_LENGTH * len(text) and text.n_unique() > len(text) / 10
+    return text.str.len_bytes().sum() > _PROSE_BYTES * len(text) and text.n_unique() > len(text) / 10
 
 
 class Columns:
@@ -66,17 +67,25 @@ class Columns:
 
     def details(self, rows: np.ndarray) -> pl.Series:
         """The other values of some documents, in one line each."""
+        # `time` repeats the column that it was read from, if that is still here under its own name.
+        said = "source", self.title, "time" if self.results.settings.read.time in set(self.shown) - {"time"} else None
         parts = [
             f"{name}: " + shortened(pl.lit(self._values(name).gather(rows).cast(pl.String)))
             for name in self.shown
-            if name not in ("source", self.title)
+            if name not in said
         ]
         blank = pl.repeat(None, len(rows), dtype=pl.String)
         return pl.select(details=pl.concat_str([blank, *parts], separator=" · ", ignore_nulls=True)).to_series()
 
     def prevalence(self, name: str, most: int) -> pl.DataFrame:
-        """Each topic's share by a column: in intervals (with a `middle`) if it is a number or date, else by value."""
+        """Each topic's share by a column, and the `figure` to draw that with.
+
+        Numbers and dates go into intervals. Of other values, each topic has its `most` highest.
+        """
         shares, values = self.results.document_shares, self._values(name)
-        if (numbers := as_numbers(values)) is not None and numbers.drop_nulls().n_unique() > _FEW_VALUES:
-            return by_interval(shares, self.tokens, numbers, 4 * most)
-        return by_value(shares, self.tokens, values.cast(pl.String), most)
+        ordered = as_ordered(values)
+        if ordered is None or ordered.drop_nulls().n_unique() <= _FEW_VALUES:
+            return by_value(shares, self.tokens, values.cast(pl.String), most).with_columns(figure=pl.lit("ranking"))
+        groups, group = intervals(from_decimal_years(ordered) if name == "time" else ordered, 4 * most)
+        figure = "calendar" if "date" in groups else "timeline"
+        return by_group(shares, self.tokens, groups, group).with_columns(figure=pl.lit(figure))

@@ -10,7 +10,6 @@ from authorless.reports.charts import Chart
 
 _ROWS = alt.NamedData("rows")
 _KINDS = ["Shared", "Source-specific"]
-_NARROW_LABELS = {"expr": "min(220, 0.55 * width)"}
 
 
 def _percent(field: str, title: str) -> dict[str, str]:
@@ -36,11 +35,14 @@ def _by_kind(chart: Chart, flagged: str) -> Chart:
 def topic_map() -> Chart:
     """Topics with like words lie close. Rows: `topic`, `name`, `x`, `y`, `share`, `specific_to`, `caption`."""
     square = {"domain": [-0.07, 1.07], "nice": False}
-    placed = alt.Chart().encode(alt.X("x:Q", axis=None, scale=square), alt.Y("y:Q", axis=None, scale=square))
+    placed = alt.Chart().encode(
+        x=alt.X("x:Q", axis=None, scale=square),
+        y=alt.Y("y:Q", axis=None, scale=square),
+        tooltip=[_text("topic", "Topic"), _text("name", "Name"), _percent("share", "Share of tokens")],
+    )
     area = {"range": [8, {"expr": "width * 11 / sqrt(length(data('rows')) + 20)"}]}
     points = _by_kind(placed.mark_point(filled=True, opacity=0.4, cursor="pointer"), "datum.specific_to").encode(
-        size=alt.Size("share:Q", legend=None, scale=area),
-        tooltip=[_text("topic", "Topic"), _text("name", "Name"), _percent("share", "Share of tokens")],
+        size=alt.Size("share:Q", legend=None, scale=area)
     )
     words = placed.mark_text(fontSize=11, limit=80, cursor="pointer").encode(text="caption:N")
     captions = words.transform_filter("datum.caption && (width > 420 || datum.roomy)")
@@ -71,27 +73,39 @@ def trace() -> Chart:
     )
 
 
-def _group_tooltip() -> list[dict[str, str]]:
-    return [_text("value", "Group"), _percent("share", "Share of tokens"), _count("documents", "Documents")]
+def _in_rows(chart: Chart, name: str, grid: bool = False) -> Chart:
+    """A row for each name, in the order given. The space keeps Vega from tripping over a name such as `constructor`."""
+    axis = {"labelLimit": {"expr": "min(220, 0.55 * width)"}, "grid": grid}
+    return chart.transform_calculate(row=f"{name} + ' '").encode(y=alt.Y("row:N", title=None, sort=None, axis=axis))
+
+
+def _over(axis: alt.X) -> Chart:
+    area = alt.Chart(_ROWS, height=170).mark_area(fillOpacity=0.14, line=True, point={"filled": True, "size": 28})
+    return area.encode(
+        x=axis,
+        y=alt.Y("share:Q", title="Share of tokens", stack=None, axis={"format": "~%"}),
+        tooltip=[_text("value", "Interval"), _percent("share", "Share of tokens"), _count("documents", "Documents")],
+    )
 
 
 def timeline() -> Chart:
     """A topic's share along a number, such as the year. Rows: `value`, `middle`, `share`, `documents`."""
-    area = alt.Chart(_ROWS, height=170).mark_area(fillOpacity=0.14, line=True, point={"filled": True, "size": 28})
-    return area.encode(
-        x=alt.X("middle:Q", title=None, scale={"zero": False, "nice": False}, axis={"format": "~f", "grid": False}),
-        y=alt.Y("share:Q", title="Share of tokens", stack=None, axis={"format": "~%"}),
-        tooltip=_group_tooltip(),
-    )
+    scale = {"zero": False, "nice": False}
+    return _over(alt.X("middle:Q", title=None, scale=scale, axis={"format": "~f", "grid": False}))
+
+
+def calendar() -> Chart:
+    """A topic's share by the day, week, month or quarter. Rows: `value`, `date`, `share`, `documents`."""
+    return _over(alt.X("date:T", title=None, scale={"type": "utc"}, axis={"grid": False, "tickCount": 6}))
 
 
 def ranking() -> Chart:
-    """Shares as bars, in the order given. Rows: `value`, `share`, `documents`."""
+    """Shares as bars, in the order given. Rows: `value`, `share`, and perhaps `documents`."""
     bars = alt.Chart(_ROWS, height={"step": 19}).mark_bar(height={"band": 0.7})
-    return bars.encode(
+    bars = bars.transform_calculate(group="datum.value + (datum.documents ? ', documents: ' + datum.documents : '')")
+    return _in_rows(bars, "datum.value").encode(
         x=alt.X("share:Q", title="Share of tokens", axis={"format": "~%"}),
-        y=alt.Y("value:N", title=None, sort=None, axis={"labelLimit": _NARROW_LABELS}),
-        tooltip=_group_tooltip(),
+        tooltip=[_text("group", "Name"), _percent("share", "Share of tokens")],
     )
 
 
@@ -113,15 +127,14 @@ def _gamma_curve(chart: Chart) -> Chart:
     )
 
 
-def word() -> Chart:
+def rates() -> Chart:
     """A word's rate in each source. Rows: `source`, `count`, `rate`, `stop_rate`, `mean`, `deviation`, `cutoff`."""
     kinds = {"domain": ["Left alone", "Thinned"]}
     rate = alt.X("rate:Q", title=f"Uses in {PER:,} tokens", scale={"type": "sqrt", "zero": True})
     rows = alt.Chart().transform_calculate(
         kind="datum.stop_rate > 0 ? 'Thinned' : 'Left alone'", left="datum.rate * (1 - datum.stop_rate)"
     )
-    rows = rows.encode(
-        y=alt.Y("source:N", title=None, sort=None, axis={"labelLimit": _NARROW_LABELS, "grid": True}),
+    rows = _in_rows(rows, "datum.source", grid=True).encode(
         color=alt.Color("kind:N", title=None, scale=kinds, legend={"orient": "bottom"}),
     )
     points = rows.mark_point(filled=True, size=70, opacity=1, cursor="pointer").encode(
@@ -140,14 +153,12 @@ def word() -> Chart:
     return alt.layer(points, thinned, line, label, _gamma_curve(first), data=_ROWS, height={"step": 19})
 
 
-def document() -> Chart:
+def stretches() -> Chart:
     """A document's main topics along its pages. Rows: `topic`, `name`, `first`, `last`, `share`."""
     cells = alt.Chart(_ROWS, height={"step": 30}).mark_rect(height={"band": 0.84}, cursor="pointer")
-    cells = cells.transform_calculate(row="datum.topic + ' · ' + datum.name", end="datum.last + 1")
-    return cells.encode(
+    return _in_rows(cells.transform_calculate(end="datum.last + 1"), "datum.topic + ' · ' + datum.name").encode(
         x=alt.X("first:Q", title="Page", scale={"zero": False, "nice": False}, axis={"grid": False, "tickMinStep": 1}),
         x2="end:Q",
-        y=alt.Y("row:N", title=None, sort=None, axis={"labelLimit": _NARROW_LABELS}),
         color=alt.Color(
             "share:Q",
             title="Share of tokens",
@@ -164,5 +175,6 @@ def document() -> Chart:
 
 
 FIGURES: dict[str, Callable[[], Chart]] = {
-    figure.__name__: figure for figure in (topic_map, before_after, trace, timeline, ranking, word, document)
+    figure.__name__: figure
+    for figure in (topic_map, before_after, trace, timeline, calendar, ranking, rates, stretches)
 }

@@ -96,7 +96,7 @@ def _prevalence(results: Results, topic: int, by: str | None = None) -> Drawing:
         raise UserError("The documents have no column to draw a topic by. Fit with --metadata, --time or --source.")
     by = columns.varied[0 if by is None else _find("column", by, pl.Series(columns.varied))]
     rows = columns.prevalence(by, topic_tables.VALUES).filter(topic=int(topic))
-    return definitions.timeline() if "middle" in rows else definitions.ranking(), rows, f"{title}, by {by}"
+    return definitions.FIGURES[rows["figure"][0] if len(rows) else "ranking"](), rows, f"{title}, by {by}"
 
 
 def _source(results: Results, source: str, column: str = "source") -> Drawing:
@@ -114,7 +114,7 @@ def _word(results: Results, word: str) -> Drawing:
     if rates.sources.is_empty():
         raise UserError(f"No known source uses {word!r} in the model. It may be on a stop list.")
     rows = rates.sources.join(rates.words.drop("count"), "word", maintain_order="left")
-    return definitions.word(), rows, f"“{rows['word'][0]}” in each source"
+    return definitions.rates(), rows, f"“{rows['word'][0]}” in each source"
 
 
 def _document(results: Results, document: str) -> Drawing:
@@ -124,7 +124,7 @@ def _document(results: Results, document: str) -> Drawing:
     title = Columns(results).describe(row)["title"][0]
     if pages.is_empty():
         return definitions.ranking(), _as_bars(results, topics), title
-    return definitions.document(), _named(results, pages), title
+    return definitions.stretches(), _named(results, pages), title
 
 
 def _named(results: Results, rows: pl.DataFrame) -> pl.DataFrame:

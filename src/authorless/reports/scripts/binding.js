@@ -6,7 +6,7 @@
 //   data-link              link to the row's topic, source, word or document (or to data-key's)
 //   data-bar               a bar for a field, scaled to the largest in its list
 //   data-each              repeat the element's <template> for each row of a field
-//   data-figure, data-rows draw a figure of a field's rows
+//   data-figure            draw this figure, of the rows in the field of the same name
 //   data-passage           the row's text, with its marks
 
 import { addressOf, run } from "./data.js";
@@ -67,7 +67,7 @@ function forFigure(item) {
 }
 
 export function fill(element, row, list = []) {
-  const { if: needed, unless, text, as = "text", noun, link, key, bar, each, figure, rows } = element.dataset;
+  const { if: needed, unless, text, as = "text", noun, link, key, bar, each, figure } = element.dataset;
   if (needed || unless) {
     element.hidden = (needed && !hasValue(row[needed])) || (unless && hasValue(row[unless]));
     if (element.hidden) return element;
@@ -81,7 +81,7 @@ export function fill(element, row, list = []) {
   else if (text) element.textContent = row[text] === null ? "" : formats[as](row[text]);
   else if ("passage" in element.dataset) showPassage(element, row);
   else if (each) repeat(element, row[each]);
-  else if (figure) drawings.push(draw(element, row[rows].map(forFigure)));
+  else if (figure) drawings.push(draw(element, row[figure].map(forFigure)));
   else for (const child of element.children) fill(child, row, list);
   return element;
 }

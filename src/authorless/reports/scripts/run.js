@@ -18,7 +18,7 @@ function chosen(table, key) {
 
 // What each view shows, beside the row of its own topic, source, word or document.
 const contents = {
-  overview: () => ({ ...run.overview, map: allRows("topic_map") }),
+  overview: () => ({ ...run.overview, topic_map: allRows("topic_map") }),
   topic({ topic, nearest }) {
     const prevalence = chosen("topic_prevalence", topic);
     const count = run.tables.topics.keys.length;
@@ -31,8 +31,7 @@ const contents = {
       ranked: chosen("topic_words", topic),
       sources: chosen("topic_sources", topic),
       documents: chosen("topic_documents", topic),
-      timeline: prevalence.filter((row) => row.middle !== null && "middle" in row),
-      groups: prevalence.filter((row) => row.middle === null || !("middle" in row)),
+      [prevalence[0]?.figure]: prevalence,
       passages: rowsOf("topic_passages", topic),
     };
   },
@@ -48,7 +47,7 @@ const contents = {
     const listed = rates.length;
     return { rates, thinned, listed, partial: listed < sources, topics: rowsOf("word_topics", word) };
   },
-  document: ({ document: id }) => ({ topics: rowsOf("document_topics", id), along: rowsOf("document_pages", id) }),
+  document: ({ document: id }) => ({ topics: rowsOf("document_topics", id), stretches: rowsOf("document_pages", id) }),
 };
 
 function address() {

@@ -1,0 +1,127 @@
+"""The report's size, the time to write and open it, and the time to answer a click.
+
+usage: python -m benchmarks.report [RUN | paper | posts]
+
+`paper` and `posts` are generated corpora with made-up topics, so nothing is trained. Needs `chromium` on the PATH.
+"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from playwright.sync_api import Page, sync_playwright
+
+import authorless
+from authorless import pipeline
+from authorless.data.arrays import allocate
+from authorless.data.batch import Catalogue
+from authorless.data.corpus import Corpus
+from authorless.data.state import State
+from authorless.data.text import PageTexts
+from authorless.job import Job
+from authorless.reports import write_report
+from authorless.results import Results
+from authorless.settings import Settings
+from benchmarks.generated import PAGES_OF_A_BOOK, PAPER, POSTS, Size, generate
+
+TOPICS_OF_A_PAGE = 10
+CLICKS = 10
+
+# From the click to the frame after the view is complete, in milliseconds.
+TIMED_CLICK = """async (link) => {
+    const shown = new Promise((done) => new MutationObserver(done).observe(document.body, { attributes: true }));
+    const began = performance.now();
+    link.click();
+    await shown;
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+    return performance.now() - began;
+}"""
+
+
+def in_books(corpus: Corpus, pages_of_a_book: int) -> Corpus:
+    """Bind each source's pages into documents with a title and a year, and give them a running text."""
+    place = corpus.documents.select(pl.int_range(pl.len()).over("source") % pages_of_a_book).to_series().to_numpy()
+    books = corpus.documents.filter(place == 0)
+    books = books.with_columns(title="The Book of " + pl.col("id"), year=1900 + pl.int_range(pl.len()) * 7 % 100)
+    text = PageTexts.temporary()
+    for shard in corpus.shards:
+        tokens = pl.DataFrame(
+            {"page": shard.page_of_token(), "word": corpus.vocabulary.gather(corpus.word[shard.tokens])}
+        )
+        pages = tokens.group_by("page", maintain_order=True).agg(pl.col("word").str.join(", and "))
+        text.add(shard.pages.start, PageTexts.pack(pages["word"]))
+    return replace(
+        corpus,
+        page_document=np.cumsum(place == 0, dtype=np.int32) - 1,
+        page_number=(place + 1).astype(np.int32),
+        catalogue=Catalogue(books),
+        text=text,
+        preparation={"rules": ["text"]},
+    )
+
+
+def made_up(size: Size, pages_of_a_book: int) -> Results:
+    """A subsampled corpus in which each page has ten topics, and each word a tenth of all."""
+    settings = Settings().changed(topics=size.topics, treatment="loo-05")
+    job = pipeline.subsampled(Job(in_books(generate(size), pages_of_a_book), settings))
+    corpus, span = job.corpus, size.topics // TOPICS_OF_A_PAGE
+    choice = np.random.default_rng(0).integers(span, size=(corpus.page_count, TOPICS_OF_A_PAGE), dtype=np.uint16)
+    topic = allocate(len(corpus.word), np.uint16)
+    for shard in corpus.shards:
+        kind = corpus.word[shard.tokens] % TOPICS_OF_A_PAGE
+        topic[shard.tokens] = kind * span + choice[shard.pages][shard.page_of_token(), kind]
+    trace = tuple((sweep, -8 - 10 / sweep) for sweep in range(10, 1001, 10))
+    return Results(replace(job, state=State(corpus, topic, np.full(size.topics, 0.02), 0.01, 1000, trace)))
+
+
+def click_times(page: Page) -> dict[str, list[float]]:
+    """Go from the overview to some topics, and from each to a word, a source and a document."""
+    times: dict[str, list[float]] = {}
+    for n in range(CLICKS):
+        links = [("topic", f"#topics tbody a >> nth={n}")]
+        for kind in ("word", "source", "document"):
+            links += [(kind, f"[data-view=topic] td a[href^='#{kind}/'] >> nth=0"), ("topic", "[rel=next]")]
+        links += [(kind, f"nav a[href='#{kind}']") for kind in ("sources", "words", "documents", "overview")]
+        for kind, selector in links:
+            times.setdefault(kind, []).append(page.locator(selector).evaluate(TIMED_CLICK))
+    return times
+
+
+def in_browser(path: Path) -> None:
+    """Print the time to open a report, and to answer each kind of click."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        began = time.perf_counter()
+        page.goto(path.resolve().as_uri())
+        page.wait_for_function("() => 'shown' in document.body.dataset")
+        print(f"opens in {time.perf_counter() - began:.2f} s")
+        page.wait_for_selector("body[data-idle]")
+        for kind, times in click_times(page).items():
+            print(f"a click to {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+def main(name: str = "paper") -> None:
+    """Measure the report of a run folder, or of a generated corpus."""
+    generated = {"paper": (PAPER, PAGES_OF_A_BOOK), "posts": (POSTS, 1)}
+    results = made_up(*generated[name]) if name in generated else authorless.load(name)
+    print(results.corpus, f"{results.summary['topics']} topics, {len(results.document_shares):,} documents' shares")
+    with tempfile.TemporaryDirectory() as folder:
+        path, began = Path(folder) / "report.html", time.perf_counter()
+        write_report(results, path)
+        print(f"written in {time.perf_counter() - began:.2f} s, imports included: {path.stat().st_size / 1e6:.1f} MB")
+        tracemalloc.start()
+        write_report(results, path)
+        print(f"peak of NumPy's and Python's memory while writing: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+        tracemalloc.stop()
+        in_browser(path)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
