@@ -24,7 +24,8 @@ def assigned_state(model: Assignments, documents: Documents) -> tuple[State, tup
         header = _starts_with_header(model, documents)
         kept[0] = not header
         notes += ("The state's first document is the table's header, and was left out.",) * header
-        pages = matching.pages_by_number(model.number[kept] - header, documents)
+        rows = np.flatnonzero(documents.sizes) if model.skips_empty else documents.page_of_row
+        pages = matching.pages_by_number(model.number[kept] - header, rows)
         if (pages < 0).any():
             raise UserError(
                 f"The model has words on line {model.number[pages.argmin()] + 1:,}, which is blank in the corpus. "

@@ -21,6 +21,7 @@ class Assignments:
         number: the other tool's number for each of its documents that has tokens, rising.
         lengths: how many tokens each of them has.
         paths: the file that each came from, if the tool knew.
+        skips_empty: whether the tool gives an empty document no number.
     """
 
     word: Array
@@ -32,6 +33,7 @@ class Assignments:
     beta: float
     paths: list[str] | None = None
     notes: tuple[str, ...] = ()
+    skips_empty: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,14 @@ STEM_LETTERS = 4
 _SAME_CORPUS = "Give --corpus the very documents that the model was trained on, in the same order."
 
 
-def pages_by_number(numbers: Array, documents: Documents) -> Array:
+def pages_by_number(numbers: Array, page_of_row: Array) -> Array:
     """The pages on some rows of the input, counted from 0."""
-    rows = len(documents.page_of_row)
+    rows = len(page_of_row)
     if numbers.max() >= rows:
         raise UserError(
             f"The model has at least {numbers.max() + 1:,} documents, but the corpus has {rows:,}. {_SAME_CORPUS}"
         )
-    return documents.page_of_row[numbers]
+    return page_of_row[numbers]
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -90,4 +90,5 @@ def _from_tomotopy(model: Any) -> Assignments:
         used = np.asarray(document.words) < len(words)
         word[start:end], topic[start:end] = np.asarray(document.words)[used], np.asarray(document.topics)[used]
     number = np.flatnonzero(lengths)
-    return Assignments(word, topic, words, number, lengths[number], np.asarray(model.alpha, float), float(model.eta))
+    priors = np.asarray(model.alpha, float), float(model.eta)
+    return Assignments(word, topic, words, number, lengths[number], *priors, skips_empty=True)

@@ -68,7 +68,7 @@ def diagnostics(state: State, top: int = TOP_WORDS) -> Diagnostics:
             "coherence": pairs.sum((1, 2)),
             **{name: by_topic(terms, topic_of_entry) for name, terms in distances(p_all, counts.indices).items()},
             "eff_num_words": 1 / by_topic(p_all**2, topic_of_entry),
-            "token-doc-diff": by_topic(of_words["token-doc-diff"]),
+            "token-doc-diff": np.where(state.topic_tokens > 0, by_topic(of_words["token-doc-diff"]), np.nan),
             **allocation,
             "exclusivity": by_topic(of_words["exclusivity"]) / top,
         }
