@@ -115,6 +115,7 @@ def test_stray_quotes_in_a_tsv_swallow_no_rows(read_all, write, header):
         ("t.csv", "id,author,title\n1,a,Emma\n", "no column named 'text'.*'id', 'author', 'title'.*--metadata"),
         ("t.csv", "doc,who,speech\nx,a,one two three four\ny,b,five six seven\n", "'doc', 'who', 'speech'.*--text"),
         ("t.csv", "id,author,tokens\n1,a,5000\n", "no column named 'text'"),
+        ("t.csv", "Respondent,Group,Open answer\n1,a,yes sir\n2,b,no way\n", "'Open answer'.*--text"),
         ("t.csv", "source,author,text\na,b,c\n", "'source' and 'author'.*--source"),
         ("t.csv", "author,body,text\na,b,c\n", "'text' and 'body'.*--text"),
         ("t.csv", "author,text,text\na,b,c\n", "'text' and 'text.*--text"),

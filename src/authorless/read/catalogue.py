@@ -127,7 +127,8 @@ def _with_metadata(table: pl.DataFrame, joined: pl.DataFrame, request: Request) 
 def _unique_ids(table: pl.DataFrame, notes: list[str]) -> pl.Series:
     """The ids given. A document without one gets its file's name or its number, and a repeated one a suffix."""
     given = pl.col(ID).str.strip_chars().replace("", None)
-    ids = table.select(id=pl.coalesce(given, pl.when(pl.col(FILE).is_unique()).then(FILE), row_number()))["id"]
+    own_file = pl.when(pl.col(FILE).is_unique() & (pl.len() > 1)).then(FILE)
+    ids = table.select(id=pl.coalesce(given, own_file, row_number()))["id"]
     if len(repeated := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
         notes.append(f"Repeated ids ({len(repeated):,}) were numbered as in 'id~2': {listing(repeated)}.")
     while ids.is_duplicated().any():

@@ -94,7 +94,7 @@ def _guessed_columns(body: Rows) -> list[str] | None:
     if could_be_last and median(cell.count(" ") for cell in columns[text]) < 4:
         text = used[2]
     is_text = _is_prose(columns[text]) or (could_be_last and _has_digit(columns[used[0]][0]))
-    if len(used) < 2 or not is_text or _is_heading(body[0], columns[text]):
+    if len(used) < 2 or not is_text or _is_heading(columns, columns[text]):
         return None
     others = [n for n in used if n != text]
     roles = {text: "text"}
@@ -115,11 +115,13 @@ def _is_prose(cells: Sequence[str]) -> bool:
     return 4 * sum(" " in cell or not cell.isascii() for cell in cells) >= len(_filled(cells))
 
 
-def _is_heading(row: Sequence[str], texts: Sequence[str]) -> bool:
-    """Whether a first row is all short names, one of them above much longer texts."""
-    short = all(len(cell.split()) <= 3 and len(cell) <= 40 for cell in row) and not texts[0].endswith((".", "!"))
-    short = short and not _has_digit(row[0])
-    return short and bool(texts[0]) and len(texts) > 1 and 1.5 * len(texts[0].split()) < median(map(_words, texts[1:]))
+def _is_heading(columns: Rows, texts: Sequence[str]) -> bool:
+    """Whether a first row is all short names, one of them above much longer texts or above numbers."""
+    names_only = all(len(top.split()) <= 3 and len(top) <= 40 for top, *_ in columns) and not _has_digit(columns[0][0])
+    if not names_only or len(texts) < 2 or not texts[0] or texts[0].endswith((".", "!")):
+        return False
+    above_numbers = any(not _has_digit(top) and all(map(_has_digit, rest)) for top, *rest in columns)
+    return above_numbers or 1.5 * len(texts[0].split()) < median(map(_words, texts[1:]))
 
 
 def _words(text: str) -> float:

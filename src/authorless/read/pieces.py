@@ -45,16 +45,16 @@ def _shape(part: Part) -> tuple[str, ...]:
 
 
 def _places(files: Sequence[File | None]) -> pl.DataFrame:
-    """Each file's name, and the source of its rows if they have none: a table named by the user is no source."""
-    rows = [
-        (None, None, None)
-        if file is None
-        else (file.name, file.source, file.origin)
-        if file.found or file.origin != FILE_NAMES
-        else (file.name, None, None)
-        for file in files
-    ]
-    return pl.DataFrame(rows, dict.fromkeys((FILE, SOURCE, ORIGIN), pl.String), orient="row")
+    """Each file's name, and the source of its rows if they have none."""
+    return pl.DataFrame(list(map(_place, files)), dict.fromkeys((FILE, SOURCE, ORIGIN), pl.String), orient="row")
+
+
+def _place(file: File | None) -> tuple[str | None, str | None, str | None]:
+    if file is None:
+        return None, None, None
+    if file.origin == FILE_NAMES and not file.found:
+        return file.name, None, None  # a table that the user named is not a source
+    return file.name, file.source, file.origin
 
 
 def _arranged(

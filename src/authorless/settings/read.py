@@ -12,7 +12,9 @@ class ReadSettings(StageSettings):
 
     text: str | None = option(None, "Column that holds the text. Found by name if not given.", metavar="COLUMN")
     source: tuple[str, ...] = option(
-        (), "Column that holds the source to see past, such as the author. May be given twice.", metavar="COLUMN"
+        (),
+        "Column that holds the source to see past, such as the author, or `decade`. May be repeated.",
+        metavar="COLUMN",
     )
     id: str | None = option(None, "Column that identifies a document. Found by name if not given.", metavar="COLUMN")
     time: str | None = option(None, "Column that holds a year or a date.", metavar="COLUMN")
