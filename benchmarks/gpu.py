@@ -15,20 +15,16 @@ from importlib.resources import files
 from unittest import mock
 
 import numpy as np
-import polars as pl
 from scipy.stats import entropy, sem
 
 from authorless import pipeline
-from authorless.data.arrays import offsets_of
-from authorless.data.batch import Catalogue
-from authorless.data.corpus import Corpus
 from authorless.errors import UserError
 from authorless.settings import Settings, TrainSettings
 from authorless.train import compile_kernels, gpu, log_likelihood, train
+from benchmarks.generated import PAPER, generate
 from benchmarks.gpu_restated import RestatedEngine
 
 TARGETS = {250: 4e9, 1000: 1e9}  # tokens a second, on an H100
-PAPER_TOKENS, PAPER_PAGES, PAPER_WORDS = 50_000_000, 327_000, 132_000
 
 
 def restated():
@@ -81,18 +77,10 @@ def quality(corpus, seeds):
     yield verdict(abs(excess) <= 0.05, f"mutual information differs by {excess:+.1%} (target: within 5%)")
 
 
-def generated(tokens, pages):
-    """Runs of 25 tokens on one of 250 themes. Words follow Zipf's law, and a theme uses one in every 16 of them."""
-    rng = np.random.default_rng(0)
-    word = (200 * (1 + PAPER_WORDS / 200) ** rng.random(tokens, np.float32) - 200).astype(np.uint32)
-    theme = np.repeat(rng.integers(250, size=tokens // 25, dtype=np.uint8), 25)
-    preferred = rng.integers(16, size=(250, PAPER_WORDS // 16 + 1), dtype=np.uint8)
-    word = np.minimum(word // 16 * 16 + preferred[theme, word // 16], PAPER_WORDS - 1)
-    offsets = offsets_of(rng.multinomial(tokens, np.full(pages, 1 / pages)))
-    ids = pl.int_range(pages, eager=True).cast(pl.String)
-    vocabulary = pl.int_range(PAPER_WORDS, eager=True).cast(pl.String)
-    numbers = np.arange(pages, dtype=np.int32), np.ones(pages, np.int32)
-    return Corpus(word, offsets, vocabulary, *numbers, Catalogue(pl.DataFrame({"id": ids, "source": ids})))
+def in_long_documents(corpus, count=50):
+    """The same tokens, on so few pages that each has a million."""
+    offsets = np.linspace(0, len(corpus.word), count + 1).astype(np.int64)
+    return replace(corpus, offsets=offsets, page_document=corpus.page_document[:count], page_number=np.ones(count))
 
 
 def speed(corpus, topics, sweeps=1000):
@@ -117,9 +105,8 @@ def main():
         passed = list(quality(corpus, options.seeds))
     if not options.restated:
         passed += [result for topics in (7, 250, 1000, 3000) for result in correctness(corpus, topics)]
-        for pages in (PAPER_PAGES, 50):
-            large = generated(PAPER_TOKENS, pages)
-            passed += [speed(large, topics) for topics in TARGETS]
+        large = generate(PAPER)
+        passed += [speed(shape, topics) for shape in (large, in_long_documents(large)) for topics in TARGETS]
     return int(not all(passed))
 
 

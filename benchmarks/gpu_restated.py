@@ -10,9 +10,9 @@ import numba
 import numpy as np
 
 from authorless.train.engine import Histograms
+from authorless.train.gibbs import _two_uniforms as two_uniforms
 from authorless.train.gpu.pieces import PHASES, WARP, piece_pages, sweep_key
-from authorless.train.inference_kernels import scramble
-from authorless.train.vectors import LANES, count_at_most, load, spread, store
+from authorless.train.vectors import LANES, load, spread, store
 
 
 class RestatedEngine:
@@ -62,7 +62,7 @@ def _sweep(piece_page, offsets, word, topic, word_topic, page_topic, alpha, beta
                     weights = (load(word_topic, w * width + k) + spread(beta)) * of_page
                     store(sums, k, weights + (load(sums, k - WARP) if k >= WARP else spread(0)))
                 word_topic[w, old] += 1
-                drawn[i] = _choose(sums, upto, scramble(key, i), len(alpha))
+                drawn[i] = _choose(sums, upto, two_uniforms(key + np.uint64(i)), len(alpha))
                 counts[drawn[i]] += 1
         for piece in range(phase, len(piece_page), phases):
             for i in _tokens(piece, piece_page, offsets):
@@ -81,7 +81,7 @@ def _tokens(piece, piece_page, offsets):
 
 
 @numba.njit(inline="always")
-def _choose(sums, upto, bits, topics):
+def _choose(sums, upto, uniforms, topics):
     """Choose a lane and a row as the warp does, from running sums down each lane. `upto` starts with zeros."""
     last_row = len(sums) - WARP
     low, high = load(sums, last_row), load(sums, last_row + LANES)
@@ -89,11 +89,13 @@ def _choose(sums, upto, bits, topics):
         store(upto, WARP, low)
         store(upto, WARP + LANES, high)
         low, high = low + load(upto, WARP - distance), high + load(upto, WARP + LANES - distance)
+    store(upto, WARP, low)
     store(upto, WARP + LANES, high)
-    target = np.float32(bits >> np.uint64(40)) * np.float32(2.0**-24) * upto[2 * WARP - 1]
-    below = count_at_most(low, spread(target)) + count_at_most(high, spread(target))
+    target, below = uniforms[0] * upto[2 * WARP - 1], 0
+    for lane in range(WARP, 2 * WARP):
+        below += upto[lane] <= target
     new = lane = min(below, topics - 1, WARP - 1)
-    target = np.float32(bits >> np.uint64(16) & np.uint64(0xFFFFFF)) * np.float32(2.0**-24) * sums[last_row + lane]
+    target = uniforms[1] * sums[last_row + lane]
     for row in range(0, last_row, WARP):
         new += WARP * (sums[row + lane] <= target)
     return new

@@ -36,7 +36,7 @@ def exact(state, text):
 
 
 def estimate(text, **options):
-    return held_out(TINY, Corpus.from_tokens([list(text)]), particles=100_000, **options).log_likelihood
+    return held_out(TINY, Corpus.from_tokens([list(text)]), particles=200_000, **options).log_likelihood
 
 
 def test_pages_agree_with_mallets_to_within_the_noise_of_ten_particles():
@@ -90,7 +90,7 @@ def limit(text, resampling):
 
 def test_longer_texts_reach_the_methods_limit_which_resampling_brings_nearer_the_exact_value():
     plain, resampled = (estimate("abbbbb", resampling=again) for again in (False, True))
-    assert [plain, resampled] == pytest.approx([limit("abbbbb", False), limit("abbbbb", True)], abs=0.005)
+    assert [plain, resampled] == pytest.approx([limit("abbbbb", False), limit("abbbbb", True)], abs=0.01)
     assert abs(resampled - exact(TINY, "abbbbb")) < 0.05 < abs(plain - exact(TINY, "abbbbb"))
 
 

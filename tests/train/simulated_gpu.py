@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
@@ -48,6 +49,7 @@ FakeCUDAKernel.__getitem__ = lambda kernel, shape: configure(copy.copy(kernel), 
 if __name__ == "__main__":
     from authorless.train.gpu import engine, pieces
 
+    warnings.filterwarnings("ignore", "overflow")  # the hash of the random numbers wraps round on purpose
     engine.BLOCK_THREADS, engine.SMALL_COUNTS = 64, 4  # few threads to start, and counts on both sides of the limit
     phases, function, arguments, keywords = pickle.loads(Path(sys.argv[1]).read_bytes())
     engine.PHASES = pieces.PHASES = phases

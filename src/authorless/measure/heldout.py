@@ -1,6 +1,7 @@
 """How well a model predicts text that it was not trained on."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,6 @@ from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.errors import UserError
 from authorless.train.heldout import left_to_right
-from authorless.train.inference import FixedTopics
 
 SPLIT_STREAM, SHUFFLE_STREAM = 701, 702
 
@@ -101,7 +101,7 @@ def held_out(
     if not test.word_counts[known].any():
         raise UserError("The test corpus has no token that the model can score. Prepare it as the training text was.")
 
-    fixed = FixedTopics.of(state, len(missing))
+    score = partial(left_to_right, state, unseen=len(missing), particles=particles, resampling=resampling, seed=seed)
     by_token = allocate(len(test.word), np.float64)
     by_page, page_tokens = np.zeros(test.page_count), np.zeros(test.page_count, np.int64)
     for shard in test.shards:
@@ -111,9 +111,7 @@ def held_out(
             noise = uniforms(seed, SHUFFLE_STREAM, shard.tokens.start, len(word))
             scored = scored[np.lexsort((noise[scored], page[scored]))]
         lengths = page_tokens[shard.pages] = shard.count(word >= 0)
-        scores = left_to_right(
-            fixed, word[scored], offsets_of(lengths), particles=particles, resampling=resampling, seed=seed
-        )
+        scores = score(word[scored], offsets_of(lengths))
         by_token[shard.tokens] = np.nan
         by_token[shard.tokens][scored] = scores
         by_page[shard.pages] = np.bincount(page[scored], scores, len(lengths))

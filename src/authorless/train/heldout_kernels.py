@@ -1,66 +1,40 @@
-"""The left-to-right walk. All particles take each step together, so that the inner loops run over particles."""
+"""The left-to-right walk, with a chain for each particle."""
 
-import numpy as np
+from numpy import uint64
 
-from authorless.compiled import kernel
+from authorless.compiled import bare_kernel
 from authorless.data.arrays import Array
-from authorless.train.inference_kernels import content_key, scramble
+from authorless.train.inference_kernels import content_key, count, draw, restart
+from authorless.train.inference_tables import Chains, FixedTopics
 
 
-@kernel
+@bare_kernel
 def walk_pages(
-    word: Array, offsets: Array, starts: Array, topics: Array, shares: Array, floor: Array, alpha: Array,
-    seed: np.uint64, particles: int, resampling: bool, probability: Array,
+    word: Array, offsets: Array, fixed: FixedTopics, chains: Chains, alpha_sum: float,
+    seed: uint64, resampling: bool, history: Array, sums: Array, probability: Array,
 ) -> None:  # fmt: skip
-    """Set each token's probability given the tokens before it on its page, as a mean over the particles."""
-    width = len(floor)
-    counts, mix = np.zeros((width, particles), np.int32), np.zeros((width, particles), np.float32)
-    upto, remainder = np.zeros((width + 1, particles), np.float32), np.zeros(particles)
-    history = np.zeros((np.diff(offsets).max() if resampling else 1, particles), np.uint16)
-    alpha_sum, prior_mass = alpha.sum(), (alpha * floor).sum()
+    """Set each token's probability given the tokens before it on its page, as a mean over the particles.
+
+    `history` has a column for each particle, and with `resampling` a row for each token of the longest page.
+    """
+    particles = uint64(history.shape[1])
     for page in range(len(offsets) - 1):
-        first, end = offsets[page], offsets[page + 1]
-        if first == end:
+        text, scores = word[offsets[page] : offsets[page + 1]], probability[offsets[page] : offsets[page + 1]]
+        if not len(text):
             continue
-        key, draws = content_key(seed, word[first:end]), 0
-        for k in range(width):
-            for p in range(particles):
-                counts[k, p], mix[k, p] = 0, alpha[k]
-        for p in range(particles):
-            remainder[p] = prior_mass
-        for newest in range(first, end):
-            for i in range(first if resampling else newest, newest + 1):
-                drawn = history[i - first if resampling else 0]
+        key = content_key(seed, text)
+        for particle in range(particles):
+            restart(chains, particle, fixed)
+        for newest in range(len(text)):
+            for i in range(0 if resampling else newest, newest + 1):
+                topic, summed = history[i if resampling else 0], 0.0
                 if i < newest:
-                    for p in range(particles):
-                        old = drawn[p]
-                        counts[old, p] -= 1
-                        mix[old, p] = counts[old, p] + alpha[old]
-                        remainder[p] -= floor[old]
-                row, size = starts[word[i]], starts[word[i] + np.uint32(1)] - starts[word[i]]
-                for j in range(size):
-                    share, k = shares[row + j], topics[row + j]
-                    for p in range(particles):
-                        upto[j + np.uint64(1), p] = upto[j, p] + share * mix[k, p]
-                total = 0.0
-                for p in range(particles):
-                    mass = np.float64(upto[size, p])
-                    total += mass + remainder[p]
-                    draws += 1
-                    target = (scramble(key, draws) >> np.uint64(11)) * 2.0**-53 * (mass + remainder[p])
-                    if target < mass:
-                        slot = np.uint64(0)
-                        for j in range(size):
-                            slot += np.uint64(upto[j + np.uint64(1), p] <= target)
-                        new = np.uint64(topics[row + slot])
-                    else:
-                        new = np.uint64(0)
-                        for new in range(np.uint64(width)):
-                            mass += floor[new] * mix[new, p]
-                            if target < mass:
-                                break
-                    drawn[p] = new
-                    counts[new, p] += 1
-                    mix[new, p] = counts[new, p] + alpha[new]
-                    remainder[p] += floor[new]
-                probability[newest] = total / particles / (alpha_sum + (newest - first))
+                    for particle in range(particles):
+                        count(chains, particle, topic[particle], -1, fixed)
+                for particle in range(particles):
+                    key += uint64(1)
+                    topic[particle], mass = draw(chains, particle, text[i], key, fixed, sums)
+                    summed += mass
+                for particle in range(particles):
+                    count(chains, particle, topic[particle], 1, fixed)
+            scores[newest] = summed / particles / (newest + alpha_sum)

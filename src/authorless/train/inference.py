@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,42 +12,14 @@ from authorless import parallel, progress
 from authorless.data.arrays import Array
 from authorless.data.state import State
 
+if TYPE_CHECKING:
+    from authorless.train.inference_tables import FixedTopics
+
 SWEEPS = 100
 BURN_IN = 10
 INTERVAL = 5
 BATCH_TOKENS = 1 << 14
-BATCH_CELLS = 1 << 19  # pages × topics, held dense
-
-
-@dataclass(frozen=True)
-class FixedTopics:
-    """φ_kw = n_kw / (n_k + Vβ) + β / (n_k + Vβ): a sparse row of shares for each word, and a floor for each topic."""
-
-    starts: Array
-    topics: Array
-    shares: Array
-    floor: Array
-    alpha: Array
-
-    @classmethod
-    def of(cls, state: State, unseen: int = 0) -> "FixedTopics":
-        """The topics of a state, over its vocabulary followed by `unseen` more words with count 0."""
-        words = len(state.corpus.vocabulary) + unseen
-        totals = state.topic_tokens + words * state.beta
-        rows = state.topic_word.T.tocsr()
-        rows.resize(words, state.topic_count)
-        return cls(
-            rows.indptr.astype(np.uint64),
-            rows.indices.astype(np.uint16),
-            (rows.data / totals[rows.indices]).astype(np.float32),
-            state.beta / totals,
-            state.alpha.astype(np.float64),
-        )
-
-    @property
-    def phi(self) -> tuple[Array, Array, Array, Array]:
-        """φ, as the kernels take it."""
-        return self.starts, self.topics, self.shares, self.floor
+BATCH_CELLS = 1 << 18  # pages × topics, held dense
 
 
 @dataclass(frozen=True)
@@ -99,10 +72,12 @@ def infer_topics(state: State, word: Array, offsets: Array, *, seed: int = 0, sw
 def _sampled(
     state: State, word: Array, offsets: Array, given: sparse.csr_array | None, seed: int, sweeps: int
 ) -> Iterator[tuple[sparse.csr_array, Array]]:
-    fixed, sweep = FixedTopics.of(state), np.arange(sweeps + 1)
+    from authorless.train.inference_tables import fixed_topics
+
+    fixed, sweep = fixed_topics(state), np.arange(sweeps + 1)
     kept = ((sweep > BURN_IN) & (sweep % INTERVAL == 0)) | (sweep == sweeps)
     calls = (
-        (fixed, batch, None if given is None else given[batch.pages], seed, kept)
+        (fixed, state.alpha, batch, None if given is None else given[batch.pages], seed, kept)
         for batch in batches(word, offsets, BATCH_CELLS // state.topic_count)
     )
     with progress.task("Inferring topics", len(word)) as advance:
@@ -112,12 +87,18 @@ def _sampled(
 
 
 def _sample_batch(
-    fixed: FixedTopics, batch: Pages, given: sparse.csr_array | None, seed: int, kept: Array
+    fixed: "FixedTopics", alpha: Array, batch: Pages, given: sparse.csr_array | None, seed: int, kept: Array
 ) -> tuple[sparse.csr_array, Array]:
     from authorless.train.inference_kernels import sample_pages
+    from authorless.train.inference_tables import chains_of
 
-    shape = len(batch.offsets) - 1, len(fixed.alpha)
-    prior = fixed.alpha + (np.zeros(shape) if given is None else given.toarray())
-    topic, mean = np.zeros(len(batch.word), np.uint16), np.zeros(shape, np.float32)
-    sample_pages(batch.word, batch.offsets, *fixed.phi, prior, np.uint64(seed), kept, topic, mean)
+    lengths = np.diff(batch.offsets)
+    longest_first = np.argsort(-lengths)[: np.count_nonzero(lengths)].astype(np.uint64)
+    chains = chains_of(alpha, len(lengths))
+    if given is not None:
+        chains.prior[:, : len(alpha)] += given.toarray()
+    pages = batch.word, batch.offsets.astype(np.uint64), longest_first
+    scratch = np.zeros(len(lengths), np.uint64), np.zeros_like(fixed.floor)
+    topic, mean = np.zeros(len(batch.word), np.uint16), np.zeros((len(lengths), len(alpha)), np.float32)
+    sample_pages(*pages, fixed, chains, np.uint64(seed), kept, *scratch, topic, mean)
     return sparse.csr_array(mean), topic

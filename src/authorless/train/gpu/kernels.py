@@ -4,6 +4,7 @@
 The casts keep Numba from widening numbers to 64 bits, and unsigned indices spare it a test for negative ones.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -12,10 +13,12 @@ import numpy as np
 from numba import cuda
 
 from authorless.data.arrays import Array
+from authorless.train.gibbs import _two_uniforms as two_uniforms
 from authorless.train.gpu.pieces import PHASES, UNASSIGNED, WARP
-from authorless.train.inference_kernels import scramble
 
 ALL_LANES = 0xFFFFFFFF
+
+uniforms_of = cuda.jit(device=True)(inspect.unwrap(two_uniforms))
 
 
 @cuda.jit(device=True)
@@ -57,9 +60,7 @@ def sampler(width: int) -> Callable[..., Any]:
         page, token = token_of(phase + PHASES * cuda.blockIdx.x, lane, piece_page, offsets)
         size = cuda.popc(cuda.ballot_sync(ALL_LANES, token >= 0))
         my_word, my_topic = np.int32(word[max(token, 0)]), np.int32(topic[max(token, 0)])
-        bits = np.uint64(scramble(key, token))
-        my_lane_draw = np.float32(np.uint32(bits >> np.uint64(40))) * np.float32(2.0**-24)
-        my_row_draw = np.float32(np.uint32(bits >> np.uint64(16) & np.uint64(0xFFFFFF))) * np.float32(2.0**-24)
+        my_lane_draw, my_row_draw = uniforms_of(key + np.uint64(max(token, 0)))
 
         counts = cuda.local.array(rows, np.float32)
         inverse = cuda.local.array(rows, np.float32)
