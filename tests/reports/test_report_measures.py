@@ -14,9 +14,10 @@ from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.measure import passages, prevalence
 from authorless.measure.convergence import still_climbing
-from authorless.measure.distinctive import ranked_words
+from authorless.measure.distinctive import one_source_words, ranked_words
 from authorless.measure.intervals import as_ordered, intervals
 from authorless.measure.shares import Shares
+from authorless.measure.sources import word_entropy
 from authorless.measure.topic_map import layout, likeness
 from authorless.measure.word_rates import word_rates
 from authorless.measure.words import top_words
@@ -38,6 +39,12 @@ def test_mixed_rankings_put_an_exclusive_word_before_a_common_one_and_mark_one_s
     first = dict(ranked.group_by("by").agg(pl.first("word")).rows())
     assert first == {"probability": "said", "relevance": "sea", "frex": "sea"}
     assert set(ranked.filter("one_source")["word"]) == {"ahab"}
+
+
+def test_a_topic_of_several_sources_names_is_a_patchwork():
+    state = state_of(("a", 0, "ahab"), ("b", 0, "emma"), ("a", 1, "sea"), ("b", 1, "sea"))
+    words = top_words(state).with_columns(author_entropy=word_entropy(state))
+    assert sorted(one_source_words(state, words).rows()) == [(0, 2, True), (1, 0, False)]
 
 
 def test_likeness_matches_words_by_name():

@@ -38,6 +38,15 @@ def one_source_bits(sources: int) -> float:
     return min(ONE_AUTHOR_BITS, float(np.log2(max(sources, 1))) / 2)
 
 
+def one_source_words(state: State, top_words: pl.DataFrame) -> pl.DataFrame:
+    """For each `topic`, how many `one_source_words` its top words include, and whether they make it a `patchwork`.
+
+    A topic that strings together several sources' names has a high author entropy, yet is no theme.
+    """
+    marked = (pl.col("author_entropy") < one_source_bits(len(state.corpus.sources()))).fill_null(False)
+    return top_words.group_by("topic").agg(one_source_words=marked.sum(), patchwork=marked.mean() >= 0.5)
+
+
 def key_words(state: State, top_words: pl.DataFrame, most: int = 3) -> pl.DataFrame:
     """`topic` and `key_words`: a list of the most relevant among some of its top words, to name it by."""
     corpus = state.corpus

@@ -19,11 +19,11 @@ MARKS = tuple(_MARKS.values())
 def best_pages(state: State, page_shares: Shares, most: int) -> pl.DataFrame:
     """For each topic, the trained pages where its `share` is highest: `topic`, `row` and `share`.
 
-    A page shorter than the median counts for less, a copy is passed over, and other documents' pages go before a
+    A page under half the median length counts for less, a copy is passed over, and other documents' pages go before a
     document's second.
     """
     corpus = state.corpus
-    fullness = np.minimum(corpus.lengths / np.median(corpus.lengths[corpus.lengths > 0]), 1)
+    fullness = np.minimum(2 * corpus.lengths / np.median(corpus.lengths[corpus.lengths > 0]), 1)
     if (digest := corpus.prepared.digest) is not None:
         trained = np.flatnonzero(fullness)
         fullness[np.delete(trained, np.unique(digest[trained], return_index=True)[1])] = 0
@@ -34,6 +34,7 @@ def best_pages(state: State, page_shares: Shares, most: int) -> pl.DataFrame:
         .filter(pl.Series(has_topic, dtype=pl.Boolean))
         .filter(pl.int_range(pl.len()).over("topic", "document").rank("ordinal").over("topic") <= most)
         .drop("document")
+        .sort("topic", "share", descending=[False, True], maintain_order=True)
     )
 
 

@@ -27,26 +27,28 @@ def _text(field: str, title: str) -> dict[str, str]:
 def _by_kind(chart: Chart, flagged: str) -> Chart:
     """Source-specific topics differ in shape as well as in colour."""
     return chart.transform_calculate(kind=f"{flagged} ? '{_KINDS[1]}' : '{_KINDS[0]}'").encode(
-        color=alt.Color("kind:N", title=None, scale={"domain": _KINDS}, legend={"orient": "bottom"}),
+        color=alt.Color(
+            "kind:N", title=None, scale={"domain": _KINDS}, legend={"orient": "bottom", "symbolOpacity": 0.8}
+        ),
         shape=alt.Shape("kind:N", title=None, scale={"domain": _KINDS, "range": ["circle", "diamond"]}),
     )
 
 
 def topic_map() -> Chart:
     """Topics with like words lie close. Rows: `topic`, `name`, `x`, `y`, `share`, `specific_to`, `caption`."""
-    square = {"domain": [-0.07, 1.07], "nice": False}
+    square = {"domain": [-0.06, 1.06], "nice": False}
     placed = alt.Chart().encode(
         x=alt.X("x:Q", axis=None, scale=square),
         y=alt.Y("y:Q", axis=None, scale=square),
         tooltip=[_text("topic", "Topic"), _text("name", "Name"), _percent("share", "Share of tokens")],
     )
-    area = {"range": [8, {"expr": "width * 11 / sqrt(length(data('rows')) + 20)"}]}
-    points = _by_kind(placed.mark_point(filled=True, opacity=0.4, cursor="pointer"), "datum.specific_to").encode(
+    area = {"range": [8, {"expr": "width * 210 / (length(data('rows')) + 50)"}]}
+    points = _by_kind(placed.mark_point(filled=True, opacity=0.33, cursor="pointer"), "datum.specific_to").encode(
         size=alt.Size("share:Q", legend=None, scale=area)
     )
     words = placed.mark_text(fontSize=11, limit=80, cursor="pointer").encode(text="caption:N")
     captions = words.transform_filter("datum.caption && (width > 420 || datum.roomy)")
-    return alt.layer(points, captions, data=_ROWS, height=380)
+    return alt.layer(points, captions, data=_ROWS, height=420)
 
 
 def before_after() -> Chart:

@@ -15,46 +15,10 @@ from authorless.measure.word_rates import current_names
 from authorless.reports import definitions, entry_tables, topic_tables
 from authorless.reports.charts import Chart, themed
 from authorless.reports.columns import Columns
+from authorless.reports.overview_tables import before_after_rows, map_rows, trace_rows
 from authorless.results import Results
 
 Drawing = tuple[Chart, pl.DataFrame, str]  # a definition, its rows and a title
-_TRACE_POINTS = 500
-
-
-def _clear_of_others(points: np.ndarray, width: float) -> np.ndarray:
-    """Which points get a caption: each in turn, unless it would overlap one already there."""
-    chosen = np.zeros(len(points), bool)
-    for n, point in enumerate(points):
-        chosen[n] = not (np.abs(points[chosen] - point) < (width, 0.05)).all(axis=1).any()
-    return chosen
-
-
-def map_rows(topics: pl.DataFrame) -> pl.DataFrame:
-    """The mapped topics, largest first, with a `caption` where there is room; `roomy` ones fit a narrow map too."""
-    rows = topics.drop_nulls("x").sort("tokens", descending=True, maintain_order=True)
-    points = rows.select("x", "y").to_numpy()
-    captioned, roomy = _clear_of_others(points, 0.125), np.zeros(len(rows), bool)
-    roomy[captioned] = _clear_of_others(points[captioned], 0.2)
-    caption = pl.when(pl.Series(captioned)).then(pl.coalesce("label", pl.col("key_words").list.first()))
-    return rows.select("topic", "name", "x", "y", "share", "specific_to", caption=caption, roomy=roomy)
-
-
-def before_after_rows(results: Results) -> pl.DataFrame:
-    """The topics of the baseline and of the model."""
-    parts = [
-        model.topics.select("specificity", "source_specific", "major_source", "major_share").with_columns(
-            model=pl.lit(when), name=topic_tables.names(model)["words"].list.head(6).list.join(" ")
-        )
-        for when, model in (("Before", results.baseline), ("After", results))
-        if model is not None
-    ]
-    return pl.concat(parts).drop_nulls("specificity")
-
-
-def trace_rows(results: Results) -> pl.DataFrame:
-    """The trace, thinned out evenly if it is very long."""
-    points = results.state.trace[:: -1 - len(results.state.trace) // _TRACE_POINTS][::-1]
-    return pl.DataFrame(list(points), {"sweep": pl.Int64, "log_likelihood": pl.Float64}, orient="row")
 
 
 def _find(kind: str, value: Any, among: pl.Series) -> int:

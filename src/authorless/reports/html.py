@@ -4,19 +4,16 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
-from importlib import metadata, resources
+from importlib import resources
 from typing import Any
 
 import jinja2
 import orjson
-import platformdirs
 from markupsafe import Markup
 
 from authorless import __version__
+from authorless.reports.assets import vega
 from authorless.reports.theme import DARK, LIGHT
-from authorless.store.files import write_text
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("authorless.reports"),
@@ -50,21 +47,6 @@ def _as_json(value: Any) -> Markup:
 templates.filters |= {"cell": cell, "json": _as_json}
 
 
-@cache
-def _vega() -> str:
-    """Vega, Vega-Lite and Vega-Embed. Bundling them takes a second, so the result is kept in the user's cache."""
-    kept = platformdirs.user_cache_path("authorless") / f"vega-{metadata.version('vl-convert-python')}.js"
-    with suppress(OSError):
-        return kept.read_text("utf-8")
-    import vl_convert
-
-    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        write_text(kept, bundle)
-    return bundle
-
-
 def _joined(modules: Sequence[str]) -> str:
     """Our JavaScript modules as one. They share a scope there, so their imports of each other go."""
     folder = resources.files("authorless.reports") / "scripts"
@@ -74,7 +56,7 @@ def _joined(modules: Sequence[str]) -> str:
 
 def render(template: str, modules: Sequence[str], **values: Any) -> str:
     """Fill a template that extends `base.html`, with some of our scripts in the order in which they must run."""
-    scripts = _vega(), _joined(modules)
+    scripts = vega(), _joined(modules)
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     return templates.get_template(template).render(

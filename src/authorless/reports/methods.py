@@ -6,6 +6,7 @@ from typing import Any
 
 from authorless.reports.prose import counted, series
 from authorless.results import Results
+from authorless.settings import TreatSettings
 from authorless.settings.treatment_names import Treatment
 
 REFERENCES = {
@@ -29,8 +30,10 @@ _SUBSAMPLING = {
     "loo": "where a source's rate of a word exceeded the {quantile:g} quantile of a gamma distribution fitted to the "
     "other sources' rates, allowing for sampling noise and two free tokens, its tokens were dropped at random down "
     "to that rate (a leave-one-out variant of Thompson and Mimno 2018)",
-    "guided": "each source's most over-used words were thinned lightly, a pilot model was trained, and the words that "
-    "formed source-specific topics in it were thinned further (an extension of Thompson and Mimno 2018)",
+    "guided": "each source's names and private words were thinned at random towards the other sources' rates; a pilot "
+    "model was then trained for up to {pilot} sweeps, and words that a source still put into topics of its own (with a "
+    "source-specific score near or above {level:g}) were thinned further in steps (an extension of Thompson and Mimno "
+    "2018)",
 }
 _DEDUPED = {"exact": "exact copies", "near": "exact and near copies", "passages": "copies and repeated passages"}
 _FILES = "metadata", "vocabulary", "stoplist", "keep"
@@ -89,7 +92,8 @@ def treatments(options: Mapping[str, Any]) -> list[str]:
     if options.get("stem") not in (None, "none"):
         clauses.append(f"words were stemmed ({options['stem']})")
     if (treatment := Treatment.named(options.get("treatment", "none"))).method != "none":
-        how = _SUBSAMPLING[treatment.method].format(level=treatment.level, quantile=1 - treatment.level)
+        pilot = options.get("pilot_sweeps", TreatSettings().pilot_sweeps)
+        how = _SUBSAMPLING[treatment.method].format(level=treatment.level, quantile=1 - treatment.level, pilot=pilot)
         spared = f", sparing {shown_setting('keep', options['keep'])}" if options.get("keep") else ""
         clauses.append(f"under the treatment {treatment}, {how}{spared}")
     return clauses

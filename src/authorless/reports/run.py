@@ -7,10 +7,9 @@ import polars as pl
 from authorless.measure.convergence import still_climbing
 from authorless.measure.distinctive import one_source_bits
 from authorless.measure.passages import MARKS
-from authorless.reports import entry_tables, gallery, methods, prose, topic_tables
-from authorless.reports.charts import specifications
+from authorless.reports import entry_tables, methods, overview_tables, prose, topic_tables
+from authorless.reports.assets import run_figures
 from authorless.reports.columns import Columns, shows_passages
-from authorless.reports.definitions import FIGURES
 from authorless.reports.html import render
 from authorless.reports.packing import packed
 from authorless.results import Results
@@ -33,7 +32,7 @@ def _tables(columns: Columns) -> dict[str, pl.DataFrame]:
     }
     if shows_passages(results):
         tables["topic_passages"] = topic_tables.topic_passages(columns)
-    tables["topic_map"] = gallery.map_rows(tables["topics"])
+    tables["topic_map"] = overview_tables.map_rows(tables["topics"])
 
     def named(column: str) -> pl.Series:
         return pl.concat(
@@ -52,10 +51,10 @@ def _repeats(results: Results) -> list[dict[str, Any]]:
 
 
 def _data(results: Results, tables: dict[str, pl.DataFrame]) -> dict[str, Any]:
-    overview = {"trace": gallery.trace_rows(results).to_dicts()}
+    overview = {"trace": overview_tables.trace_rows(results).to_dicts()}
     if results.baseline is not None:
-        overview["before_after"] = gallery.before_after_rows(results).to_dicts()
-        overview["successors"] = topic_tables.successors(results).to_dicts()
+        overview["before_after"] = overview_tables.before_after_rows(results).to_dicts()
+        overview["successors"] = overview_tables.successors(results).to_dicts()
     return {
         "model": results.summary["state_sha256"],
         "marks": MARKS,
@@ -75,7 +74,7 @@ def report_html(results: Results) -> str:
         "run.html",
         SCRIPTS,
         title=prose.title(results),
-        figures=specifications(FIGURES),
+        figures=run_figures(),
         data=_data(results, tables),
         sizes={name: len(table) for name, table in tables.items()},
         summary=results.summary,

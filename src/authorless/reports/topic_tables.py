@@ -1,13 +1,13 @@
-"""The tables behind the report's overview and its views of topics."""
+"""The tables behind the report's list and views of topics."""
 
 import numpy as np
 import polars as pl
 
-from authorless.measure.distinctive import key_words, ranked_words
+from authorless.measure.distinctive import key_words, one_source_words, ranked_words
 from authorless.measure.passages import best_pages, passages
 from authorless.measure.prevalence import leading_rows, mean_shares
 from authorless.measure.shares import Shares
-from authorless.measure.topic_map import likeness, topic_map
+from authorless.measure.topic_map import topic_map
 from authorless.reports.columns import Columns, shortened
 from authorless.results import Results
 
@@ -51,6 +51,7 @@ def topics(results: Results) -> pl.DataFrame:
             specific_to=pl.concat_str(specific, separator=", ", ignore_nulls=True),
         )
     )
+    table = table.join(one_source_words(results.state, results.top_words), "topic", "left", maintain_order="left")
     table = table.join(topic_map(results.state), "topic", "left", maintain_order="left")
     return table.with_columns(pl.col("nearest").fill_null([]))
 
@@ -110,19 +111,3 @@ def topic_passages(columns: Columns) -> pl.DataFrame:
     table = passages(results.state, pages.filter(np.isin(pages["topic"], largest)))
     table = table.hstack(columns.describe(results.corpus.page_document[table["row"]]))
     return table.with_columns(page=results.corpus.page_number[table["row"]]).drop("row")
-
-
-def successors(results: Results, most: int = 6) -> pl.DataFrame:
-    """The baseline's largest source-specific topics, each beside the `topic` that is now most like it."""
-    assert results.baseline is not None
-    before = results.baseline
-    flagged = before.topics.filter("source_specific").sort("tokens", descending=True, maintain_order=True)
-    # Different sources show more than one source's many topics.
-    flagged = flagged.sort(pl.int_range(pl.len()).over("major_source"), maintain_order=True).head(most)
-    chosen, every = flagged["topic"].to_numpy(), np.arange(results.state.topic_count)
-    return flagged.select(
-        earlier=names(before)["words"].gather(chosen),
-        earlier_source="major_source",
-        earlier_share="major_share",
-        topic=likeness(before.state, chosen, results.state, every).argmax(axis=1),
-    )
