@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -11,6 +12,7 @@ from authorless import progress
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.errors import UserError
+from authorless.guided import guided_rates
 from authorless.job import Job, timing
 from authorless.prepare import prepare
 from authorless.read import read
@@ -61,7 +63,8 @@ def without_subsampling(job: Job) -> Job:
 
 def _thinned(corpus: Corpus, settings: Settings) -> Subsampled:
     protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
-    return subsample(corpus, Treatment.named(settings.treat.treatment), settings.train.seed, protected)
+    guide = partial(guided_rates, settings=settings)
+    return subsample(corpus, Treatment.named(settings.treat.treatment), settings.train.seed, protected, guide)
 
 
 def subsampled(job: Job) -> Job:
@@ -108,7 +111,8 @@ def edited(job: Job, treatments: TreatSettings) -> Job:
     assert job.state is not None
     assert job.rates is not None
     asked = replace(job.settings, treat=treatments)
-    changes = {name: value for name in vars(treatments) if (value := asked.stored()[name]) not in (None, "none")}
+    names = "dedupe", "stoplist", "stem", "treatment", "keep"
+    changes = {name: value for name in names if (value := asked.stored()[name]) not in (None, "none")}
     if not changes.keys() - {"keep"}:
         raise UserError("There is nothing to edit. Give --stoplist, --stem, --treatment or --dedupe.")
     check_treatments(treatments)

@@ -18,8 +18,9 @@ class TreatSettings(StageSettings):
         None, "Words to remove: a file, a language, top-N for the N commonest, or function-words.", metavar="LIST"
     )
     stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
-    treatment: str = option("loo-05", "Subsampling: none, af-N, c-T, cp-T, loo-T or guided.", metavar="NAME")
+    treatment: str = option("loo-05", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
     keep: Any = option(None, "File of words that subsampling must leave alone.", metavar="FILE")
+    pilot_sweeps: int = option(300, "Sweeps of the pilot model that guides `guided`.", least=0, most=100_000)
 
     def __post_init__(self) -> None:
         super().__post_init__()

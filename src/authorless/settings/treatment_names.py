@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from authorless.errors import UserError
 
+GUIDED_LEVEL = 0.4
+
 
 @dataclass(frozen=True)
 class Treatment:
@@ -23,16 +25,18 @@ class Treatment:
         spelling = name.strip().lower()
         if spelling == "none":
             return cls("none")
+        if spelling == "guided":
+            return cls("guided", GUIDED_LEVEL)
         if found := re.fullmatch(r"af-([0-9]{1,9})", spelling):
             return cls("af", int(found[1]))
-        if (found := re.fullmatch(r"(cp|c|loo)-(?:0?\.)?([0-9]{1,12})", spelling)) and int(found[2]):
+        if (found := re.fullmatch(r"(cp|c|loo|guided)-(?:0?\.)?([0-9]{1,12})", spelling)) and int(found[2]):
             return cls(found[1], float("0." + found[2]))
         raise UserError(
-            f"There is no treatment {name!r}. Use none, af-N (such as af-5), or c-T, cp-T or loo-T, "
+            f"There is no treatment {name!r}. Use guided, none, af-N (such as af-5), or c-T, cp-T, loo-T or guided-T, "
             "where T gives the decimals of a threshold between 0 and 1 (cp-05 is 0.05)."
         )
 
     def __str__(self) -> str:
-        if self.method == "none":
+        if self.method == "none" or self == Treatment.named("guided"):
             return self.method
         return f"{self.method}-{self.level if self.method == 'af' else f'{self.level:.12f}'[2:].rstrip('0')}"

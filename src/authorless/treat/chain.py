@@ -15,7 +15,7 @@ LEAST_SURVIVING = 0.1
 def check_treatments(settings: TreatSettings) -> None:
     """Raise the error for a missing list or an unknown stemmer now, before any long work."""
     check_stoplist(settings.stoplist)
-    check_stoplist(settings.keep)
+    check_stoplist(settings.keep, "--keep")
     check_stemmer(settings.stem)
 
 

@@ -1,5 +1,6 @@
 """Subsampling: drop each source's over-used words at their stop rates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,15 @@ import polars as pl
 from scipy import sparse
 
 from authorless import parallel
-from authorless.data.arrays import Array, allocate, look_up, positions, rows_of, tally, total, uniforms, with_entries
+from authorless.data.arrays import Array, allocate, look_up, positions, rows_of, uniforms, with_entries
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus, Fate
 from authorless.errors import UserError, listing
 from authorless.settings.treatment_names import Treatment
+from authorless.treat.allowances import Allowances, spellings
 from authorless.treat.rates import Usage, private, stop_rates
+
+Guide = Callable[[Corpus, str, Usage, Array], Array]
 
 NO_RATES = pl.DataFrame(
     schema={
@@ -49,8 +53,15 @@ def require_sources(catalogue: Catalogue, treatment: Treatment) -> None:
             )
 
 
-def subsample(corpus: Corpus, treatment: Treatment, seed: int, protected: Array | None = None) -> Subsampled:
-    """Thin a corpus by each of its source columns in turn. `protected` marks words of `corpus.prepared` to spare."""
+def subsample(
+    corpus: Corpus, treatment: Treatment, seed: int, protected: Array | None = None, guide: Guide | None = None
+) -> Subsampled:
+    """Thin a corpus by each of its source columns in turn.
+
+    Args:
+        protected: marks the words of `corpus.prepared` to spare.
+        guide: finds the rates of `guided` with a pilot model. Without it, `guided` makes only its first step.
+    """
     require_sources(corpus.catalogue, treatment)
     tables = [NO_RATES]
     for column in corpus.catalogue.source_columns if treatment.method != "none" else ():
@@ -60,16 +71,22 @@ def subsample(corpus: Corpus, treatment: Treatment, seed: int, protected: Array 
                 f"The treatment {treatment} needs two sources with pages long enough to train on, but {column!r} "
                 f"has {usage.sources}. Lower --min-tokens, or use --treatment none."
             )
-        rates = stop_rates(usage, treatment.method, treatment.level)
-        if protected is not None:
-            rates[np.isin(usage.word, corpus.renamed[protected])] = 0
+        spared = np.isin(usage.word, () if protected is None else corpus.renamed[protected])
+        if treatment.method != "guided":
+            rates = stop_rates(usage, treatment.method, treatment.level)
+        elif guide is not None:
+            rates = guide(corpus, column, usage, spared)
+        else:
+            allowances = Allowances(corpus, usage)
+            rates = allowances.rates(allowances.first())
+        rates[spared] = 0
         thinned = thin(corpus, column, usage, rates, seed)
-        corpus = thinned.corpus
-        tables.append(thinned.rates)
+        tables.append(_listed(corpus, thinned, column, usage, rates))
+        corpus = thinned
     return Subsampled(corpus, pl.concat(tables))
 
 
-def thin(corpus: Corpus, column: str, usage: Usage, rates: Array, seed: int) -> Subsampled:
+def thin(corpus: Corpus, column: str, usage: Usage, rates: Array, seed: int) -> Corpus:
     """Drop each token independently, at the rate of its source and word: one for each entry of `usage`."""
     sources, table = corpus.sources(column), with_entries(usage.counts, rates).copy()
     table.eliminate_zeros()
@@ -78,30 +95,31 @@ def thin(corpus: Corpus, column: str, usage: Usage, rates: Array, seed: int) -> 
         (table, shard.spread(sources.of_page), corpus.word[shard.tokens], seed, stream, shard.tokens.start)
         for shard in corpus.shards
     )
-    dropped, parts = allocate(len(corpus.word), bool), []
-    for shard, (mask, counts) in zip(corpus.shards, parallel.each(_draw, calls), strict=True):
+    dropped = allocate(len(corpus.word), bool)
+    for shard, mask in zip(corpus.shards, parallel.each(_draw, calls), strict=True):
         dropped[shard.tokens] = mask
-        parts.append(counts)
+    return corpus.drop(dropped, Fate.THINNED)
+
+
+def _draw(rates: sparse.csr_array, source: Array, word: Array, seed: int, stream: int, start: int) -> Array:
+    return uniforms(seed, stream, start, len(word)) < look_up(rates, source, word)
+
+
+def _listed(before: Corpus, after: Corpus, column: str, usage: Usage, rates: Array) -> pl.DataFrame:
     chosen = np.flatnonzero(rates)
-    source, word = rows_of(usage.counts)[chosen], usage.word[chosen]
+    source, count = rows_of(usage.counts)[chosen], usage.counts.data[chosen]
+    words = before.vocabulary.gather(usage.word[chosen])
+    _, ordinary = spellings(before, usage)
     rows = {
-        "source": sources.names.gather(source),
-        "word": corpus.vocabulary.gather(word),
-        "count": usage.counts.data[chosen],
+        "source": before.sources(column).names.gather(source),
+        "word": words,
+        "count": count,
         "stop_rate": rates[chosen],
-        "removed": look_up(total(parts), source, word),
-        "private": private(usage)[chosen],
+        "removed": count - look_up(after.source_word(column), source, positions(words, after.vocabulary)),
+        "private": (private(usage) & ~ordinary)[chosen],
         "source_column": pl.repeat(column, len(chosen), eager=True),
     }
-    listed = pl.DataFrame(rows, NO_RATES.schema).sort("source", "removed", "word", descending=[False, True, False])
-    return Subsampled(corpus.drop(dropped, Fate.THINNED), listed)
-
-
-def _draw(
-    rates: sparse.csr_array, source: Array, word: Array, seed: int, stream: int, start: int
-) -> tuple[Array, sparse.csr_array]:
-    dropped = uniforms(seed, stream, start, len(word)) < look_up(rates, source, word)
-    return dropped, tally(source[dropped], word[dropped], rates.shape)
+    return pl.DataFrame(rows, NO_RATES.schema).sort("source", "removed", "word", descending=[False, True, False])
 
 
 def rate_table(rates: pl.DataFrame, corpus: Corpus, column: str = "source") -> sparse.csr_array:
