@@ -54,6 +54,33 @@ class Model(Results):
         """Treat the trained model. Every surviving token keeps its topic, and all tables are computed afresh."""
         return Model(pipeline.edited(self.job, settings.changed(treatment=treatment).treat))
 
+    def figure(self, name: str, *arguments: Any, **options: Any) -> Any:
+        """One of the report's figures, as an Altair chart, which `authorless.save_figure` writes to a file.
+
+        The names are `map`, `before_after`, `trace`, `words`, `prevalence`, `source`, `word` and `document`.
+        """
+        from authorless.reports.gallery import figure
+
+        return figure(self, name, *arguments, **options)
+
+    @property
+    def methods(self) -> str:
+        """A methods paragraph for a paper, with every setting, version and citation."""
+        from authorless.reports.methods import methods
+
+        return methods(self)
+
+    def to_pyldavis(self, **options: Any) -> Any:
+        """The model, prepared for `pyLDAvis.display`. The options go to `pyLDAvis.prepare`."""
+        from authorless.interop.pyldavis import to_pyldavis
+
+        return to_pyldavis(self.state, **options)
+
+    def _repr_html_(self) -> str:
+        from authorless.reports.notebook import model_html
+
+        return model_html(self)
+
 
 def load(folder: str | os.PathLike[str]) -> Model:
     """Open the model in a run folder."""

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
 from typing import Any
@@ -61,7 +62,10 @@ class Results:
     @cached_property
     def repeats(self) -> Takeover:
         """The groups of repeated text, and the topics that they take over."""
-        return takeover(self.state)
+        found = takeover(self.state)
+        if self.settings.prepare.passages:
+            return found
+        return replace(found, groups=found.groups.with_columns(words=pl.lit(None, pl.String)))
 
     @cached_property
     def topics(self) -> pl.DataFrame:
