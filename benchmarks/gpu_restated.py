@@ -9,8 +9,8 @@ from dataclasses import replace
 import numba
 import numpy as np
 
+from authorless.train.draws import two_uniforms
 from authorless.train.engine import Histograms
-from authorless.train.gibbs import _two_uniforms as two_uniforms
 from authorless.train.gpu.pieces import PHASES, WARP, piece_pages, sweep_key
 from authorless.train.vectors import LANES, load, spread, store
 

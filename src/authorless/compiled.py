@@ -16,25 +16,27 @@ from numba.core.extending import _Intrinsic
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function of arrays on first use, cache it, and let it run without the GIL."""
-    return _cached(numba.njit(nogil=True, error_model="numpy")(function))
+    return _cached(_compiled(function))
 
 
 def bare_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A `kernel` that makes no array, and so spends no time on counting references to them."""
-    return _cached(numba.njit(nogil=True, error_model="numpy", _nrt=False)(function))
+    return _cached(_compiled(function, _nrt=False))
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A step of a `bare_kernel`, which costs no call. Python cannot call it."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(error_model="numpy", _nrt=False, **options)(function)
+    return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    return numba.njit(nogil=True, error_model="numpy", **options)(function)
 
 
 def _cached(dispatcher: Any) -> Callable[..., Any]:
     # Numba falls back on the user's cache folder, and raises this where that is read-only too.
     with suppress(RuntimeError):
-        if isinstance(dispatcher, Dispatcher):
-            dispatcher._cache = _Cache(dispatcher.py_func)
+        dispatcher._cache = _Cache(dispatcher.py_func)
     return dispatcher
 
 

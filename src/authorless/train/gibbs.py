@@ -14,16 +14,15 @@ can be, which spares the test for a negative one.
 
 from typing import Any
 
-import numpy as np
 from numpy import float32, int64, uint64
 
 from authorless.compiled import inlined
 from authorless.data.arrays import Array
 from authorless.train.barrier import peek
+from authorless.train.draws import NOTHING, Uniforms, choose, two_uniforms
 from authorless.train.tables import EMPTY, LINE_BYTES, LOOK_AHEAD, TURNS, Priors, Tables
 from authorless.train.vectors import (
     LANES,
-    Vector,
     choose_lane,
     either,
     find_topic,
@@ -40,9 +39,6 @@ from authorless.train.vectors import (
 
 Stream = Any  # a record of `tables.STREAM`
 
-Uniforms = tuple[float32, float32]
-NOTHING = -1
-
 
 @inlined
 def sample(streams: Array, sums: Array, tables: Tables, priors: Priors, stop: Array) -> None:
@@ -53,7 +49,7 @@ def sample(streams: Array, sums: Array, tables: Tables, priors: Priors, stop: Ar
             # A token that has been drawn and not yet put back is already done with its random numbers.
             first = stream.key + stream.token + uint64(stream.token < stream.run_end)
             for turn in range(TURNS):
-                stream.for_lane[turn], stream.for_row[turn] = _two_uniforms(first + uint64(turn))
+                stream.for_lane[turn], stream.for_row[turn] = two_uniforms(first + uint64(turn))
         for turn in range(TURNS):
             live = False
             for stream in streams:
@@ -110,7 +106,7 @@ def _draw_from_row(stream: Stream, sums: Array, counts: Array, alpha: Array, uni
     for k in range(0, len(alpha), LANES):
         mass = mass + (load(counts, at + k) + load(alpha, k)) * load(stream.share, k)
         store(sums, k, mass)
-    return _choose(mass, sums, len(alpha), uniforms)
+    return choose(mass, sums, len(alpha), uniforms)
 
 
 @inlined
@@ -142,20 +138,7 @@ def _draw_from_prior(stream: Stream, sums: Array, alpha: Array) -> int:
     for k in range(0, len(alpha), LANES):
         mass = mass + load(alpha, k) * load(stream.share, k)
         store(sums, k, mass)
-    return _choose(mass, sums, len(alpha), _two_uniforms(~(stream.key + stream.token)))
-
-
-@inlined
-def _choose(mass: Vector, sums: Array, size: int, uniforms: Uniforms) -> int:
-    """Draw a lane by its whole mass, and then a row by bisecting that lane's running sums."""
-    lane = choose_lane(mass, 0, uniforms[0])
-    place, rows = lane % LANES, size // LANES
-    target = uniforms[1] * sums[uint64(size - LANES + place)]
-    while rows > 1:
-        half = rows >> 1
-        place = either(sums[uint64(place + (half - 1) * LANES)] <= target, place + half * LANES, place)
-        rows -= half
-    return either(lane < LANES, place, NOTHING)
+    return choose(mass, sums, len(alpha), two_uniforms(~(stream.key + stream.token)))
 
 
 @inlined
@@ -181,7 +164,7 @@ def _put_back(stream: Stream, sums: Array, tables: Tables, priors: Priors) -> No
 @inlined
 def _or_stay(drawn: int, before: int, alpha: Array) -> int:
     """Once in some ten million draws, rounding picks a place that is no topic. The token then stays."""
-    return drawn if drawn != NOTHING and alpha[uint64(drawn)] > 0 else int64(before)
+    return drawn if drawn != NOTHING and alpha[uint64(drawn)] > 0 else int(before)
 
 
 @inlined
@@ -243,14 +226,4 @@ def _start_word(stream: Stream, counts: Array, at: int, priors: Priors) -> None:
 @inlined
 def _start(page: int) -> int:
     """Where the counts of an entry of `Tables.page` start."""
-    return int64(page >> 1) * LANES
-
-
-@inlined
-def _two_uniforms(counter: uint64) -> tuple[float32, float32]:
-    """Two random numbers in [0, 1), as a hash of a counter, so that no generator's state has to be kept."""
-    bits = counter * uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> uint64(32)) * uint64(0xD6E8FEB86659FD93)
-    bits = (bits ^ bits >> uint64(32)) * uint64(0xD6E8FEB86659FD93)
-    scale = float32(2.0**-24)
-    return float32(np.int32(bits >> uint64(40))) * scale, float32(np.int32(bits & uint64(0xFFFFFF))) * scale
+    return (page >> 1) * LANES

@@ -8,8 +8,7 @@ from numpy import float32, int64, uint64
 
 from authorless.compiled import bare_kernel, inlined
 from authorless.data.arrays import Array
-from authorless.train.gibbs import _choose as choose
-from authorless.train.gibbs import _two_uniforms as two_uniforms
+from authorless.train.draws import choose, two_uniforms
 from authorless.train.inference_tables import Chains, FixedTopics
 from authorless.train.vectors import LANES, Vector, gather, load, spread, store, total
 
@@ -90,7 +89,7 @@ def count(chains: Chains, chain: uint64, topic: np.uint16, change: int, fixed: F
 @inlined
 def draw(
     chains: Chains, chain: uint64, word: np.uint32, key: uint64, fixed: FixedTopics, sums: Array
-) -> tuple[int, float32]:
+) -> tuple[int | int64, float32]:
     """A topic for a word, and Σ_k φ_kw (c_k + α_k). `sums` is scratch space."""
     mix, width, uniforms = chains.mix[chain], len(fixed.floor), two_uniforms(key)
     at = fixed.starts[word]

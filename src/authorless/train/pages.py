@@ -10,6 +10,7 @@ from numpy import uint64
 
 from authorless.compiled import bare_kernel, inlined
 from authorless.data.arrays import Array, offsets_of, rows_of, tally
+from authorless.train.barrier import peek
 from authorless.train.engine import Histogram
 from authorless.train.tables import EMPTY, padded
 from authorless.train.vectors import LANES, prefetch
@@ -64,9 +65,11 @@ def _list_cells(table: Array, starts: Array, dense: Array, cells: Array) -> int:
 
 
 @inlined
-def tidy(table: Array, list_starts: Array) -> None:
+def tidy(table: Array, list_starts: Array, stop: Array) -> None:
     """Sort each list by insertion, since most of it is in order, and drop its unused entries."""
     for page, start in enumerate(list_starts):
+        if peek(stop):
+            return
         ahead = list_starts[min(page + 4, len(list_starts) - 1)]
         prefetch(table, ahead)
         prefetch(table, ahead + LANES)

@@ -61,7 +61,7 @@ def run_phases(
         if peek(barrier.stop):
             return
         if phase == grid - 1:
-            tidy(tables.page_topic, plan.list_starts[plan.first_list[first] : plan.first_list[end]])
+            tidy(tables.page_topic, plan.list_starts[plan.first_list[first] : plan.first_list[end]], barrier.stop)
         last = arrive(barrier)
         if last:
             for other in range(threads):

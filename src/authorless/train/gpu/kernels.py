@@ -7,14 +7,16 @@ The casts keep Numba from widening numbers to 64 bits, and unsigned indices spar
 import inspect
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from numba import cuda
 
 from authorless.data.arrays import Array
-from authorless.train.gibbs import _two_uniforms as two_uniforms
+from authorless.train.draws import two_uniforms
 from authorless.train.gpu.pieces import PHASES, UNASSIGNED, WARP
+
+cuda: Any = import_module("numba.cuda")  # its type hints describe the compiler's view, not a kernel's
 
 ALL_LANES = 0xFFFFFFFF
 
@@ -22,7 +24,7 @@ uniforms_of = cuda.jit(device=True)(inspect.unwrap(two_uniforms))
 
 
 @cuda.jit(device=True)
-def token_of(piece: int, lane: int, piece_page: Array, offsets: Array) -> tuple[int, int]:
+def token_of(piece: int, lane: int, piece_page: Array, offsets: Array) -> tuple[np.int64, int]:
     """A piece's page, and the token that it gives a lane: −1 if none. A page deals its tokens out like cards."""
     page = piece_page[piece]
     first, end = offsets[page], offsets[page + 1]
