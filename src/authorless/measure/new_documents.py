@@ -13,8 +13,7 @@ from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus, Fate, Lineage
 from authorless.data.state import State
 from authorless.errors import UserError, listing
-from authorless.measure.shares import Shares, status
-from authorless.measure.shares import untrained_tokens
+from authorless.measure.shares import Shares, status, untrained_tokens
 from authorless.prepare import prepare_like
 from authorless.read import read, source_key
 from authorless.settings import Settings
@@ -63,7 +62,9 @@ class NewDocuments:
             table = corpus.documents[corpus.page_document].insert_column(1, pl.Series("page", corpus.page_number))
             return _described(table, corpus.lengths, self.unknown, self.page_shares)
         shares = self.page_shares.pooled(corpus.page_document, len(corpus.documents), corpus.lengths)
-        return _described(corpus.documents, *map(corpus.by_document, (corpus.lengths, self.unknown)), shares)
+        return _described(
+            corpus.documents, corpus.by_document(corpus.lengths), corpus.by_document(self.unknown), shares
+        )
 
     @cached_property
     def page_shares(self) -> Shares:

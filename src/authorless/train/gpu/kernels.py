@@ -87,7 +87,7 @@ def sampler(width: int) -> Callable[..., Any]:
                 mass += (others + beta) * (counts[row] * inverse[row] + prior[row])
                 sums[row] = mass
 
-            # Choose a lane by its total. Every lane also chooses a row of its own, and the chosen lane's counts.
+            # Choose a lane by its total. Every lane chooses among its own rows, and the winner's choice stands.
             upto = running_sum(mass, lane)
             target = cuda.shfl_sync(ALL_LANES, my_lane_draw, i) * cuda.shfl_sync(ALL_LANES, upto, WARP - 1)
             winner = min(np.int32(cuda.popc(cuda.ballot_sync(ALL_LANES, upto <= target))), last_lane)
@@ -127,11 +127,11 @@ def mover(width: int) -> Callable[..., Any]:
         for piece in range(first_piece, len(piece_page), step):
             page, token = token_of(piece, cuda.threadIdx.x % WARP, piece_page, offsets)
             if token >= 0 and topic[token] != drawn[token]:
-                for k, change in ((np.int64(topic[token]), -1), (np.int64(drawn[token]), 1)):
-                    if k != UNASSIGNED:
-                        cuda.atomic.add(word_topic, np.int64(word[token]) * width + k, change)
-                        cuda.atomic.add(page_topic, page * width + k, change)
-                        cuda.atomic.add(changes, k, change)
+                for moved, change in ((np.int64(topic[token]), -1), (np.int64(drawn[token]), 1)):
+                    if moved != UNASSIGNED:
+                        cuda.atomic.add(word_topic, np.int64(word[token]) * width + moved, change)
+                        cuda.atomic.add(page_topic, page * width + moved, change)
+                        cuda.atomic.add(changes, moved, change)
                 topic[token] = drawn[token]
         cuda.syncthreads()
         for k in range(cuda.threadIdx.x, width, cuda.blockDim.x):
