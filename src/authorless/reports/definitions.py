@@ -27,9 +27,7 @@ def _text(field: str, title: str) -> dict[str, str]:
 def _by_kind(chart: Chart, flagged: str) -> Chart:
     """Source-specific topics differ in shape as well as in colour."""
     return chart.transform_calculate(kind=f"{flagged} ? '{_KINDS[1]}' : '{_KINDS[0]}'").encode(
-        color=alt.Color(
-            "kind:N", title=None, scale={"domain": _KINDS}, legend={"orient": "bottom", "symbolOpacity": 0.8}
-        ),
+        color=alt.Color("kind:N", title=None, scale={"domain": _KINDS}, legend={"orient": "bottom"}),
         shape=alt.Shape("kind:N", title=None, scale={"domain": _KINDS, "range": ["circle", "diamond"]}),
     )
 
@@ -43,9 +41,9 @@ def topic_map() -> Chart:
         tooltip=[_text("topic", "Topic"), _text("name", "Name"), _percent("share", "Share of tokens")],
     )
     area = {"range": [8, {"expr": "width * 210 / (length(data('rows')) + 50)"}]}
-    points = _by_kind(placed.mark_point(filled=True, opacity=0.33, cursor="pointer"), "datum.specific_to").encode(
-        size=alt.Size("share:Q", legend=None, scale=area)
-    )
+    points = _by_kind(
+        placed.mark_point(filled=True, opacity=1, fillOpacity=0.35, cursor="pointer"), "datum.specific_to"
+    ).encode(size=alt.Size("share:Q", legend=None, scale=area))
     words = placed.mark_text(fontSize=11, limit=80, cursor="pointer").encode(text="caption:N")
     captions = words.transform_filter("datum.caption && (width > 420 || datum.roomy)")
     return alt.layer(points, captions, data=_ROWS, height=420)
@@ -54,7 +52,9 @@ def topic_map() -> Chart:
 def before_after() -> Chart:
     """How far each topic belongs to one source. Rows: `model`, `name`, `specificity`, `source_specific`."""
     axis = {"format": ".0%", "values": [0, 0.25, 0.5, 0.75, 1]}
-    points = _by_kind(alt.Chart().mark_point(filled=True, size=60, opacity=0.7), "datum.source_specific").encode(
+    points = _by_kind(
+        alt.Chart().mark_point(filled=True, size=60, opacity=1, fillOpacity=0.7), "datum.source_specific"
+    ).encode(
         x=alt.X("specificity:Q", title="How far the topic belongs to one source", scale={"domain": [0, 1]}, axis=axis),
         y=alt.Y("model:N", title=None, sort=None),
         yOffset=alt.YOffset("spread:Q", scale={"domain": [-0.4, 1.4]}),

@@ -40,12 +40,16 @@ def topics(results: Results) -> pl.DataFrame:
     """`names`, with each topic's size by tokens and by documents, its flags and its place on the map."""
     shares, measures = results.document_shares, results.topics
     columns = results.corpus.catalogue.source_columns
+    sources = results.corpus.sources()
+    sizes = sources.sum(results.corpus.lengths)
+    usual = pl.Series(sizes / max(sizes.sum(), 1))
     specific = [pl.when(f"source_specific{s}").then(f"major_source{s}") for s in map(results.suffix, columns)]
     table = names(results).hstack(
         measures.select(
             *("tokens", "author_entropy", "major_source", "major_share", "coherence", "npmi"),
             *("taken_over", "repeated_share"),
             searched="words",
+            major_usual_share=pl.col("major_source").replace_strict(sources.names, usual, default=None),
             share=pl.col("tokens") / pl.sum("tokens"),
             document_share=pl.Series(mean_shares(shares, np.ones(len(shares)))),
             specific_to=pl.concat_str(specific, separator=", ", ignore_nulls=True),

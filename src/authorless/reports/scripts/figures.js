@@ -81,7 +81,10 @@ for (const holder of document.querySelectorAll("[data-figure]")) {
   holder.nextSibling.append("Save as ", ...buttons);
 }
 
+let pageWidth = innerWidth;
 addEventListener("resize", () => {
+  if (innerWidth === pageWidth) return; // a phone's address bar comes and goes as the reader scrolls
+  pageWidth = innerWidth;
   for (const [holder, { rows }] of drawn) if (holder.clientWidth) draw(holder, rows);
 });
 

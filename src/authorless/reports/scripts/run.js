@@ -99,6 +99,11 @@ labelBox.oninput = () => {
   show();
 };
 addEventListener("hashchange", arrive);
+addEventListener("click", ({ target }) => {
+  if (target.closest("a")?.hash !== location.hash) return;
+  places.delete(history.state); // a link to the present view goes to its beginning
+  arrive();
+});
 await arrive();
 
 // Compiling the other figures now makes the first click as quick as any other.
