@@ -25,6 +25,10 @@ Treatments = Annotated[
 Topics = Annotated[
     list[str] | None, typer.Option(help="Numbers of topics, such as 25,50,100. May be repeated.", metavar="NUMBERS")
 ]
+Tagger = Annotated[
+    str | None,
+    typer.Option(help="A spaCy pipeline, such as en_core_web_sm, for the loss by part of speech.", metavar="NAME"),
+]
 
 
 @with_options(*STAGES)
@@ -36,6 +40,7 @@ def command(
     full: Full = False,
     treatment: Treatments = None,
     topics: Topics = None,
+    tagger: Tagger = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -43,7 +48,7 @@ def command(
 
     Example: authorless study authorless novels/ -o study --topics 100 --runs 5
     """
-    grid = {"runs": runs, "full": full, "treatment": treatment, "topics": topics}
+    grid = {"runs": runs, "full": full, "treatment": treatment, "topics": topics, "tagger": tagger}
     say_study(authorless.study(kind, inputs, output, overwrite=overwrite, **grid, **options), output)
 
 

@@ -20,6 +20,7 @@ def study(
     full: bool = False,
     treatment: str | Iterable[str] | None = None,
     topics: int | str | Iterable[int] | None = None,
+    tagger: str | None = None,
     overwrite: bool = False,
     settings: Settings,
 ) -> Study:
@@ -33,6 +34,7 @@ def study(
         full: use the paper's grid, which takes many times longer.
         treatment: one or several, in place of the study's own.
         topics: one number or several, in place of the study's own.
+        tagger: a spaCy pipeline, such as en_core_web_sm, for the loss by part of speech in untagged text.
         overwrite: replace an earlier study in `output`, once the new one has finished.
     """
-    return conduct(Plan.asked(kind, runs, full, treatment, topics), inputs, settings, output, overwrite)
+    return conduct(Plan.asked(kind, runs, full, treatment, topics, tagger), inputs, settings, output, overwrite)

@@ -1,4 +1,6 @@
-"""The figure that most studies need: means with their intervals."""
+"""What the studies' figures share, and the one that most need: means with their intervals."""
+
+from typing import Any
 
 import altair as alt
 import polars as pl
@@ -6,6 +8,13 @@ import polars as pl
 from authorless.reports.charts import Chart
 
 PANEL_WIDTH, PANEL_HEIGHT, ROW_HEIGHT, PANELS_IN_ROW = 190, 170, 24, 3
+KINDS = "cross-cutting", "source-specific"
+KIND = pl.col("source_specific").replace_strict([False, True], KINDS).alias("kind")
+
+
+def by_kind() -> alt.Color:
+    """Colour by the column that `KIND` makes."""
+    return alt.Color("kind:N", scale=alt.Scale(domain=list(KINDS)), title=None)
 
 
 def in_order(table: pl.DataFrame, column: str) -> list[str]:
@@ -15,7 +24,12 @@ def in_order(table: pl.DataFrame, column: str) -> list[str]:
 
 def spoken(name: str) -> str:
     """A column's name as a figure shows it."""
-    return name.replace("_", " ")
+    return name.replace("_", " ").replace("npmi", "NPMI").replace("source specific", "source-specific")
+
+
+def listed_words(column: str, most: int) -> pl.Expr:
+    """The first few of the words in a column."""
+    return pl.col(column).str.split(" ").list.head(most).list.join(" ")
 
 
 def dots(
@@ -34,26 +48,26 @@ def dots(
     `title` is that of the means' axis, on which `reference` gets a dashed line.
     """
     numeric = intervals[x].dtype.is_numeric()
-    table = intervals.with_columns(pl.col("^measure$").str.replace_all("_", " "))
+    table = intervals.with_columns(pl.col("^measure$").map_elements(spoken, pl.String), only=pl.lit(""))
     along, across = (alt.X, alt.Y) if numeric else (alt.Y, alt.X)
-    shared = [along(f"{x}:N", sort=in_order(table, x), title=None)]
+    shared: list[Any] = [along(f"{x}:N", sort=in_order(table, x), title=None)]
     if numeric:
-        ticks = alt.Axis(values=sorted(in_order(table, x)), format="~g", labelOverlap=True, grid=False)
+        ticks = alt.Axis(values=sorted(in_order(table, x)), format=",~f", labelOverlap=True, grid=False)
         scale = alt.Scale(type="log" if log else "linear", zero=False, nice=False, padding=10)
         shared = [along(f"{x}:Q", scale=scale, axis=ticks, title=spoken(x))]
     series = in_order(table, color) if color else [""]
-    if color:
+    if color is None:
+        shared.append(alt.Color("only:N", legend=None))  # the theme's first colour, for bars as for dots
+    else:
         shared.append(alt.Color(f"{color}:N", scale=alt.Scale(domain=series), title=spoken(color)))
         if not numeric:
-            shared.append(alt.YOffset(f"{color}:N", sort=series))
+            shared.append(alt.YOffset(f"{color}:N", sort=series, scale=alt.Scale(paddingOuter=0.6)))
     base = alt.Chart().encode(*shared)
     mean = across(
-        "mean:Q", scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(format="~g", tickCount=4), title=title
+        "mean:Q", scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(format=",~f", tickCount=3), title=title
     )
     layers = [
-        base.mark_rule(strokeWidth=1.5, style="interval").encode(
-            across("low:Q", title=title), (alt.Y2 if numeric else alt.X2)("high:Q")
-        ),
+        base.mark_rule(strokeWidth=1.5).encode(across("low:Q", title=title), (alt.Y2 if numeric else alt.X2)("high:Q")),
         base.mark_circle(size=55, opacity=1).encode(mean, tooltip=[f"{x}:N", alt.Tooltip("mean:Q", format=".4g")]),
     ]
     if numeric:
@@ -61,7 +75,7 @@ def dots(
     if reference is not None:
         guide = alt.Chart().mark_rule(style="reference").transform_aggregate(rows="count()")
         layers.insert(0, guide.transform_calculate(at=str(reference)).encode(across("at:Q", title=title)))
-    height = PANEL_HEIGHT if numeric else table[x].n_unique() * max(ROW_HEIGHT, 12 * len(series))
+    height = PANEL_HEIGHT if numeric else table[x].n_unique() * (ROW_HEIGHT + 10 * (len(series) - 1))
     chart = alt.layer(*layers, data=table).properties(width=PANEL_WIDTH if facet else 2 * PANEL_WIDTH, height=height)
     if facet is None:
         return chart

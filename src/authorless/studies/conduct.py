@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from authorless import pipeline, progress
+from authorless.prepare.tagger import load_tagger, tagged
 from authorless.settings import Settings
 from authorless.settings.study import Plan
 from authorless.studies import folder as study_folder
@@ -42,7 +43,11 @@ def _designed(plan: Plan, inputs: Any, settings: Settings) -> Design:
     kind = design_of(plan.kind)
     if not settings.prepare.pretokenized:
         settings = settings.changed(**{**kind.limits, **settings.prepare.given_limits()})
-    design = kind(plan, kind.begin(plan, pipeline.prepared(inputs, settings.changed(treatment="none"))))
+    tagger = plan.tagger and load_tagger(plan.tagger)
+    job = kind.begin(plan, pipeline.prepared(inputs, settings.changed(treatment="none")))
+    if tagger and job.corpus.prepared.tag is None:
+        job = replace(job, corpus=tagged(job.corpus, tagger, settings.train.seed))
+    design = kind(plan, job)
     design.arms()  # a mistake in the grid shows before anything is replaced
     return design
 

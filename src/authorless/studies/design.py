@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -50,7 +50,7 @@ class Design(ABC):
 
     @abstractmethod
     def run(self, labels: Labels, train: Train) -> Tables:
-        """Make a run's corpus, call `train` on it once, and measure. The runner adds the labels to every table."""
+        """Make a run's corpus, call `train` on it at most once, and measure. Its tables get the labels later."""
 
     @abstractmethod
     def findings(self, runs: "StoredRuns") -> Findings:
@@ -64,6 +64,11 @@ class Design(ABC):
     def runs(self) -> list[Labels]:
         """The labels of every run."""
         return [{**arm, "seed": seed} for arm in self.arms() for seed in self.seeds]
+
+    def subsampled(self, labels: Labels) -> Job:
+        """The job under a run's `treatment`, exactly as `fit` would treat it."""
+        settings = self.settings(labels).changed(treatment=labels["treatment"])
+        return pipeline.subsampled(replace(self.job, settings=settings))
 
     def settings(self, labels: Labels) -> Settings:
         """The study's settings, with a run's seed and number of topics."""

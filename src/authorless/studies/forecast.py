@@ -12,9 +12,9 @@ from authorless import parallel
 from authorless.data.corpus import Corpus, Fate
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.studies.design import Design, Labels
-from authorless.train import train
+from authorless.train import memory_needed, train
 
-BYTES_PER_TOKEN, BYTES_PER_CELL, BYTES_PER_RUN = 24, 4, 200 << 20
+BYTES_PER_TOKEN, BYTES_PER_RUN = 16, 200 << 20  # besides the sampler's: a treated corpus, its topics and measures
 TRIAL_TOKENS, TRIAL_SWEEPS = 300_000, 20
 SWEEPS_OF_OTHER_WORK = 40  # treating and measuring cost about this much
 
@@ -25,8 +25,8 @@ def runs_at_once(design: Design, runs: list[Labels]) -> tuple[int, int]:
     if workers.client is not None:
         cores = max(sum(workers.client.nthreads().values()), 1)
         return min(cores, len(runs)), min(cores, len(runs))
-    cells = len(corpus.vocabulary) * max(labels["topics"] for labels in runs)
-    needed = BYTES_PER_RUN + BYTES_PER_TOKEN * len(corpus.word) + BYTES_PER_CELL * cells
+    largest = design.settings(max(runs, key=lambda labels: labels["topics"])).train
+    needed = memory_needed(corpus, largest) + BYTES_PER_TOKEN * len(corpus.word) + BYTES_PER_RUN
     room = 1 if design.job.settings.train.device == "gpu" else psutil.virtual_memory().available // needed
     return max(min(workers.threads, len(runs), room), 1), workers.threads
 

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from authorless import parallel, progress
@@ -37,14 +38,13 @@ def run_missing(runs: StoredRuns) -> None:
             place = _on_threads(design, max(cores // at_once, 1), advance, stop)
         else:
             place = _on_cluster(design, workers.client, advance, stop)
-        with place as execute, ThreadPoolExecutor(at_once) as pool:
+        # Unlike an executor, this pool does not wait for its threads, so Ctrl-C answers at once.
+        with place as execute, ThreadPool(at_once) as pool:
             try:
-                pending = [pool.submit(lambda labels: runs.add(labels, execute(labels)), each) for each in missing]
-                for done in as_completed(pending):
-                    done.result()
+                for labels, packed in pool.imap_unordered(lambda labels: (labels, execute(labels)), missing):
+                    runs.add(labels, packed)
             finally:
                 stop.set()
-                pool.shutdown(cancel_futures=True)
 
 
 def _execute(design: Design, labels: Labels, threads: int = 1, after_sweep: Callable[[], None] = lambda: None) -> bytes:
@@ -58,7 +58,7 @@ def _execute(design: Design, labels: Labels, threads: int = 1, after_sweep: Call
 
     with parallel.using(ComputeSettings(threads=threads)):
         tables = design.run(labels, train_once)
-    return pack(tables, trained[0], design.job.corpus.prepared, time.perf_counter() - began)
+    return pack(tables, next(iter(trained), None), design.job.corpus.prepared, time.perf_counter() - began)
 
 
 @contextmanager

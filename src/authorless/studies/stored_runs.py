@@ -12,22 +12,24 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from authorless import parallel
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.errors import UserError
+from authorless.measure.alignment import TopicWords
 from authorless.store.files import replacing
 from authorless.studies.design import Design, Labels, Tables
 
 
-def pack(tables: Tables, state: State, prepared: Corpus, seconds: float) -> bytes:
-    """A run as a zip of Parquet files. Its tokens are left out if it trained on a corpus of its own making."""
-    corpus = state.corpus
+def pack(tables: Tables, state: State | None, prepared: Corpus, seconds: float) -> bytes:
+    """A run as a zip of Parquet files. Its state is left out unless it trained on a treatment of `prepared`."""
+    facts: dict[str, Any] = {"seconds": seconds}
     frames = {f"tables/{name}": table for name, table in tables.items()}
-    if corpus.prepared is prepared:
+    if state is not None and (corpus := state.corpus).prepared is prepared:
         columns = {"topic": state.topic, "fate": corpus.fate, "renamed": corpus.renamed, "word": corpus.vocabulary}
         frames |= {name: pl.DataFrame({name: values}) for name, values in columns.items()}
-    facts = {"alpha": state.alpha.tolist(), "beta": float(state.beta), "sweeps": state.sweeps, "seconds": seconds}
+        facts |= {"alpha": state.alpha.tolist(), "beta": float(state.beta), "sweeps": state.sweeps}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("run.json", json.dumps(facts))
@@ -82,7 +84,7 @@ class StoredRuns:
         return pl.concat(parts, how="diagonal_relaxed") if parts else pl.DataFrame()
 
     def facts(self, labels: Labels) -> dict[str, Any]:
-        """A run's `alpha`, `beta`, `sweeps` and `seconds`."""
+        """A run's `seconds`; with its state, also `alpha`, `beta` and `sweeps`."""
         with self._opened(labels) as archive:
             return json.loads(archive.read("run.json"))
 
@@ -103,6 +105,14 @@ class StoredRuns:
         facts = self.facts(labels)
         topic = self._array(labels, "topic")
         return State(self.corpus(labels), topic, np.array(facts["alpha"]), facts["beta"], facts["sweeps"])
+
+    def topic_words(self, **wanted: Any) -> list[TopicWords]:
+        """The topics of the runs that have some labels, on the study's vocabulary, for aligning them."""
+
+        def of(labels: Labels) -> TopicWords:
+            return TopicWords.of(self.state(labels), self.design.job.corpus.vocabulary)
+
+        return list(parallel.each(of, zip(self.where(**wanted)), local=True))
 
 
 def labelled(table: pl.DataFrame, labels: Labels) -> pl.DataFrame:

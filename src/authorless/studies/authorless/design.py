@@ -1,0 +1,84 @@
+"""The study's grid, and what is done in each run."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from authorless import pipeline
+from authorless.errors import UserError, listing
+from authorless.job import Job
+from authorless.measure.parts_of_speech import loss_by_part_of_speech
+from authorless.settings import TrainSettings, TreatSettings
+from authorless.settings.study import Plan
+from authorless.studies.authorless.evidence import NONE, Evidence
+from authorless.studies.authorless.run_tables import leaders, losses, topic_measures
+from authorless.studies.authorless.sections import findings
+from authorless.studies.design import Design, Labels, Tables, Train
+from authorless.studies.findings import Findings
+from authorless.studies.stored_runs import StoredRuns
+
+THRESHOLDS = "001", "005", "01", "05", "1"
+SMALL_GRID = "af-5", "c-05", "cp-01", "cp-05", "loo-01", "loo-05"
+FULL_GRID = (
+    "af-1",
+    "af-5",
+    "af-10",
+    *(f"{method}-{t}" for method in ("c", "cp") for t in THRESHOLDS),
+    "loo-01",
+    "loo-05",
+)
+
+
+class Authorless(Design):
+    """Every treatment against none, at one or several numbers of topics."""
+
+    title = "Source-specific topics, and what subsampling does to them"
+
+    @classmethod
+    def begin(cls, plan: Plan, job: Job) -> Job:
+        catalogue = job.corpus.catalogue
+        if len(job.corpus.sources()) < 2:
+            seen = f" The columns are {listing(catalogue.columns, 40)}." if catalogue.columns else ""
+            raise UserError(
+                f"This study compares sources and needs at least two, but the input has {len(job.corpus.sources())}."
+                f"{seen} Name the right column with --source (in Python, a list of texts takes sources=)."
+            )
+        return pipeline.cleaned(job)
+
+    def arms(self) -> list[Labels]:
+        grid = self.plan.treatments or (*(FULL_GRID if self.plan.full else SMALL_GRID), TreatSettings().treatment)
+        treated, untreated = self._sizes()
+        return [
+            {"treatment": treatment, "topics": topics}
+            for treatment in dict.fromkeys([NONE, *grid])
+            for topics in (sorted({*treated, *untreated}) if treatment == NONE else treated)
+        ]
+
+    def _sizes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The numbers of topics for every treatment, and further ones for untreated models alone."""
+        if self.plan.topics:
+            return self.plan.topics, ()
+        usual = TrainSettings().topics
+        if not self.plan.full:
+            return (usual,), (usual // 2, 2 * usual)
+        # The paper takes about as many topics as sources: 50 for the courts, 250 for the novels.
+        middle = usual * int(np.clip(round(len(self.job.corpus.sources()) / usual), 1, 5))
+        return (middle // 2, middle, 3 * middle // 2), (4 * middle,)
+
+    def run(self, labels: Labels, train: Train) -> Tables:
+        try:
+            job = self.subsampled(labels)
+        except UserError as error:  # such as af-5 with five sources, which would leave no word
+            return {"refused": pl.DataFrame({"reason": [str(error)]})}
+        state = train(job.corpus)
+        tables = {
+            "topics": topic_measures(state, labels["seed"]),
+            "losses": losses(self.job.corpus, job.corpus),
+            "parts_of_speech": loss_by_part_of_speech(self.job.corpus, job.corpus),
+        }
+        return tables | ({"leaders": leaders(replace(job, state=state))} if labels["seed"] == self.seeds[0] else {})
+
+    def findings(self, runs: StoredRuns) -> Findings:
+        treated, _ = self._sizes()
+        return findings(Evidence(runs, treated[len(treated) // 2]))

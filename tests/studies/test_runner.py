@@ -1,0 +1,157 @@
+"""The runner, driven through the cheapest kind of study."""
+
+import json
+import threading
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from support import planted, run
+
+import authorless
+from authorless.settings.study import Plan
+from authorless.studies import outcome
+from authorless.studies.conduct import is_study, resume_study
+from authorless.studies.folder import reopen
+from authorless.studies.topics import Topics
+
+SMALL = {"topics": [2, 4], "runs": 2, "sweeps": 15, "treatment": "loo-05", "pretokenized": True}
+
+
+@pytest.fixture(autouse=True)
+def no_figure_files(monkeypatch):
+    monkeypatch.setattr(outcome, "FIGURE_FORMATS", ())
+
+
+@pytest.fixture(scope="module")
+def table():
+    texts, sources = planted(sources=4, documents=12, length=40)
+    return pl.DataFrame({"text": texts, "source": sources})
+
+
+@pytest.fixture(scope="module")
+def unbroken(table):
+    return authorless.study("topics", table, threads=1, **SMALL).tables["runs"]
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The runs that begin. The one whose number is in `started.fails_at` dies, once the earlier ones are stored."""
+
+    class Started(list):
+        fails_at = None
+
+    seen, original = Started(), Topics.run
+
+    def counted(self, labels, train):
+        seen.append((labels["topics"], labels["seed"]))
+        if seen.fails_at is not None and len(seen) >= seen.fails_at:
+            raise OSError("No space left on device")
+        return original(self, labels, train)
+
+    monkeypatch.setattr(Topics, "run", counted)
+    return seen
+
+
+def test_threads_do_not_change_the_result(table, unbroken):
+    assert_frame_equal(authorless.study("topics", table, threads=3, **SMALL).tables["runs"], unbroken)
+
+
+def test_workers_of_a_cluster_do_the_runs_and_give_the_same_result(table, unbroken, monkeypatch):
+    distributed, original, places = pytest.importorskip("distributed"), Topics.run, []
+
+    def located(self, labels, train):
+        places.append(distributed.get_worker().address)
+        return original(self, labels, train)
+
+    monkeypatch.setattr(Topics, "run", located)
+    options = {"n_workers": 2, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", protocol="tcp://", **options) as cluster:
+        found = authorless.study("topics", table, scheduler=cluster.scheduler_address, **SMALL)
+    assert_frame_equal(found.tables["runs"], unbroken)
+    assert len(places) == 4
+
+
+def test_an_interrupted_study_resumes_without_its_input_and_keeps_finished_runs(table, unbroken, started, tmp_path):
+    table.write_csv(source := tmp_path / "texts.csv")
+    started.fails_at = 3
+    with pytest.raises(OSError, match="No space") as failure:
+        authorless.study("topics", source, tmp_path / "out", threads=1, **SMALL)
+    assert "authorless resume" in failure.value.__notes__[0]
+    assert is_study(tmp_path / "out")
+    for thread in threading.enumerate():
+        if type(thread).__name__ == "DummyProcess":
+            thread.join(5)
+    source.unlink()
+    started.clear()
+    started.fails_at = None
+    assert_frame_equal(resume_study(tmp_path / "out").tables["runs"], unbroken)
+    assert sorted(started) == [(4, 0), (4, 1)]
+
+
+def test_an_old_study_stays_until_its_replacement_has_finished(table, started, tmp_path):
+    authorless.study("topics", table, tmp_path, **SMALL)
+    (tmp_path / "notes.csv").write_text("mine")
+    before = (tmp_path / "runs.csv").read_bytes()
+    with pytest.raises(authorless.UserError, match="--overwrite"):
+        authorless.study("topics", table, tmp_path, **SMALL)
+    started.fails_at = 0
+    with pytest.raises(OSError, match="No space"):
+        authorless.study("topics", table, tmp_path, overwrite=True, **SMALL | {"topics": 3})
+    assert (tmp_path / "runs.csv").read_bytes() == before
+    started.fails_at = None
+    resume_study(tmp_path)
+    assert pl.read_csv(tmp_path / "runs.csv")["topics"].to_list() == [3, 3]
+    assert (tmp_path / "notes.csv").read_text() == "mine"
+
+
+def test_a_folder_of_the_users_own_is_never_replaced(table, tmp_path):
+    (tmp_path / "overview.csv").write_text("mine")
+    with pytest.raises(authorless.UserError, match="never replaced"):
+        authorless.study("topics", table, tmp_path, overwrite=True, **SMALL)
+
+
+def test_a_damaged_run_is_named_and_trained_again_once_deleted(table, unbroken, tmp_path):
+    authorless.study("topics", table, tmp_path, **SMALL)
+    damaged = next((tmp_path / "study" / "runs").iterdir())
+    damaged.write_bytes(damaged.read_bytes()[:200])
+    with pytest.raises(authorless.UserError, match=damaged.name):
+        resume_study(tmp_path)
+    damaged.unlink()
+    assert_frame_equal(resume_study(tmp_path).tables["runs"], unbroken)
+
+
+def test_a_run_is_the_model_that_fit_gives_with_the_same_options(table, tmp_path):
+    options = SMALL | {"topics": 3, "runs": 1, "seed": 7}
+    authorless.study("authorless", table, tmp_path, **options)
+    del options["runs"]
+    stored = reopen(tmp_path).state({"treatment": "loo-05", "topics": 3, "seed": 7})
+    assert stored.sha256() == authorless.fit(table, **options).state.sha256()
+
+
+def test_the_command_estimates_the_time_and_takes_grids_in_either_form(table, tmp_path):
+    table.write_csv(tmp_path / "texts.csv")
+    grid = "--topics", "2,4", "--topics", 3, "--treatment", "none", "--runs", 1, "--sweeps", 5, "--pretokenized"
+    done = run("study", "topics", tmp_path / "texts.csv", "-o", tmp_path / "out", *grid)
+    assert done.status == 0
+    assert "Training 3 models" in done.err
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text("utf-8"))
+    assert summary["topics"] == [2, 3, 4]
+    assert summary["recommendation"] in done.out
+    assert "Training" not in run("resume", tmp_path / "out").err
+    assert run("resume", tmp_path / "out").status == 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"kind": "novels"}, "no study 'novels'"),
+        ({"runs": 0}, "--runs is 0"),
+        ({"topics": "10,many"}, "--topics is 'many'"),
+        ({"treatments": "none,cp"}, "no treatment 'cp'"),
+        ({"tagger": "en_core_web_sm"}, "--tagger serves only"),
+    ],
+)
+def test_a_mistaken_plan_is_refused(mistake, message):
+    with pytest.raises(authorless.UserError, match=message):
+        Plan.asked(**{"kind": "topics", "runs": 2, "full": False, "treatments": None, "topics": None} | mistake)
