@@ -14,7 +14,8 @@ from authorless import parallel, progress
 from authorless.data.arrays import Array, look_up, positions, rows_of, total, with_entries
 from authorless.data.corpus import Corpus, Shard
 from authorless.data.state import State
-from authorless.measure.sources import excess
+from authorless.measure.coherence import npmi
+from authorless.measure.sources import excess, specificity
 from authorless.settings import Settings
 from authorless.settings.treatment_names import Treatment
 from authorless.train import train
@@ -24,14 +25,16 @@ from authorless.treat.subsample import thin
 
 LADDER = 4, 3, 2, 1.5, 1.2
 FIRST_RUNG_SHARE = 0.4  # of the pilot's sweeps; topics have to form before they can be judged
-RAMP = -0.05, 0.15  # blame rises from 0 to 1 between these distances from the setting
+MARGIN = 0.1  # blame rises from 0 to 1 between this far below the setting and this far above it
+TOPICS_PER_EXCEPTION = 40
 
 
 def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, settings: Settings) -> Array:
     """The stop rate of each entry of `usage`. Those that `spared` marks stay at 0."""
     level, seed = Treatment.named(settings.treat.treatment).level, settings.train.seed
     allowances = Allowances(corpus, usage)
-    allowed = np.where(spared, allowances.count, allowances.first())
+    least = allowances.count * spared
+    allowed = np.maximum(allowances.first(), least)
     # Priors that adapt early and often let a short pilot find the small topics of a long run.
     pilot_settings = replace(settings.train, seed=seed ^ 1 << 62, burn_in=10, optimize_interval=5)
     stops = np.linspace(FIRST_RUNG_SHARE, 1, len(LADDER)) * settings.treat.pilot_sweeps
@@ -42,30 +45,41 @@ def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, setti
             thinned = thin(corpus, column, usage, allowances.rates(allowed), seed)
             if not len(thinned.word) or not settings.treat.pilot_sweeps:
                 break
-            pilot = pilot and pilot.follow(thinned)
-            pilot = train(thinned, replace(pilot_settings, sweeps=round(sweeps)), start=pilot)
-            word = positions(corpus.vocabulary, thinned.vocabulary)[usage.word]
-            blame = look_up(_blame(pilot, column, level), rows_of(usage.counts), word) * ~spared
-            if not blame.any():
+            pilot = train(thinned, replace(pilot_settings, sweeps=round(sweeps)), start=pilot and pilot.follow(thinned))
+            scores = excess(pilot.source_topic(column))
+            too_specific = specificity(pilot, column) > level + MARGIN / 2
+            entries = rows_of(usage.counts), positions(corpus.vocabulary, thinned.vocabulary)[usage.word]
+            if ratio == LADDER[0]:
+                exceptions = _exceptions(pilot, too_specific)
+                theirs = with_entries(scores, exceptions[rows_of(scores)] * (scores.data > level))
+                least = np.maximum(least, allowed * look_up(_word_means(pilot, column, theirs), *entries))
+            if not (too_specific & ~exceptions).any():
                 break
-            allowed -= blame * np.maximum(allowed - allowances.at(ratio), 0)
+            blame = np.interp(scores.data - level, (-MARGIN, MARGIN), (0, 1)) * ~exceptions[rows_of(scores)]
+            blamed = look_up(_word_means(pilot, column, with_entries(scores, blame)), *entries)
+            allowed -= blamed * np.maximum(allowed - np.maximum(allowances.at(ratio), least), 0)
             advance(1)
     return allowances.rates(allowed)
 
 
-def _blame(pilot: State, column: str, level: float) -> sparse.csr_array:
-    """Sources by words: the share of a source's tokens of a word that lie in topics where it has too much."""
+def _exceptions(pilot: State, too_specific: Array) -> Array:
+    """The few most coherent of one source's topics. They are real themes, such as whaling, and are left alone."""
+    best = np.argsort(-np.where(too_specific, npmi(pilot), -np.inf), kind="stable")
+    return too_specific & np.isin(np.arange(len(best)), best[: len(best) // TOPICS_PER_EXCEPTION])
+
+
+def _word_means(pilot: State, column: str, weights: sparse.csr_array) -> sparse.csr_array:
+    """Sources by words: the mean, over a source's tokens of a word, of a weight for each topic and source."""
     corpus, sources = pilot.corpus, pilot.corpus.sources(column)
-    scores = excess(pilot.source_topic(sources))
-    weights = with_entries(scores, np.interp(scores.data - level, RAMP, (0, 1)))
+    weights = weights.astype(float)
     weights.eliminate_zeros()
     shape = len(sources), len(corpus.vocabulary)
 
-    def blamed(shard: Shard) -> sparse.csr_array:
+    def weighed(shard: Shard) -> sparse.csr_array:
         source = shard.spread(sources.of_page)
         weight = look_up(weights, pilot.topic[shard.tokens], source)
         some = weight > 0
         return sparse.csr_array((weight[some], (source[some], corpus.word[shard.tokens][some])), shape=shape)
 
-    sums = total(parallel.each(blamed, zip(corpus.shards), local=True))
+    sums = total(parallel.each(weighed, zip(corpus.shards), local=True))
     return with_entries(sums, sums.data / look_up(corpus.source_word(column), rows_of(sums), sums.indices))

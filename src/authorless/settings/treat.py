@@ -18,7 +18,7 @@ class TreatSettings(StageSettings):
         None, "Words to remove: a file, a language, top-N for the N commonest, or function-words.", metavar="LIST"
     )
     stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
-    treatment: str = option("loo-05", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
+    treatment: str = option("guided", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
     keep: Any = option(None, "File of words that subsampling must leave alone.", metavar="FILE")
     pilot_sweeps: int = option(300, "Sweeps of the pilot model that guides `guided`.", least=0, most=100_000)
 

@@ -7,6 +7,7 @@ from authorless.data.corpus import Corpus
 from authorless.treat.rates import FREE_TOKENS, Usage, private, stop_rates
 
 NAME_THRESHOLD = 0.05
+MANY_PRIVATE = 0.01  # of all tokens
 LEAST_KEPT = 0.1
 
 
@@ -38,17 +39,24 @@ class Allowances:
         scale = usage.size / (self.count.sum() - usage.size)
         self.expected = (usage.counts.sum(axis=0)[usage.word] - self.count) * scale
         self.free = FREE_TOKENS * np.maximum(scale, 1)
-        self.name, ordinary = spellings(corpus, usage)
-        self.least = LEAST_KEPT * self.count * ordinary
+        self.name, self.ordinary = spellings(corpus, usage)
+        self.least = LEAST_KEPT * self.count * self.ordinary
 
     def at(self, ratio: float) -> Array:
         """The allowance at some multiple of the other sources' rate."""
         return np.clip(ratio * self.expected + self.free, self.least, self.count)
 
     def first(self) -> Array:
-        """Before any pilot: private words at the others' rate, and names as `loo-05` leaves them."""
+        """Before any pilot: private words, unless they are ordinary ones, at the others' rate.
+
+        Where those are many, so are the names that a few sources share, and these are thinned as by `loo-05`. Where
+        they are few, names are mostly subjects, such as Iraq, and stay.
+        """
+        allowed = np.where(private(self.usage) & ~self.ordinary, self.at(1), self.count)
+        if allowed.sum() > (1 - MANY_PRIVATE) * self.count.sum():
+            return allowed
         as_name = np.maximum(self.count * (1 - stop_rates(self.usage, "loo", NAME_THRESHOLD)), self.at(1))
-        return np.select([private(self.usage), self.name], [self.at(1), as_name], self.count)
+        return np.where(self.name, np.minimum(allowed, as_name), allowed)
 
     def rates(self, allowed: Array) -> Array:
         """The stop rates that leave this many tokens."""
