@@ -1,21 +1,29 @@
 """Where work runs: on this machine's threads, or on a Dask cluster."""
 
 import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from authorless import progress
 from authorless.errors import UserError, import_extra
-from authorless.settings import ComputeSettings
+
+if TYPE_CHECKING:
+    from authorless.settings import ComputeSettings
 
 Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+POLL_SECONDS = 0.1
+ATTEMPTS = 4  # of one call, if the workers that hold it keep dying
 
 
 @dataclass(frozen=True)
@@ -48,32 +56,26 @@ def _in_force(chosen: Workers) -> Iterator[None]:
 
 
 @contextmanager
-def using(settings: ComputeSettings) -> Iterator[None]:
+def using(settings: "ComputeSettings") -> Iterator[None]:
     """Run the block on the threads or the cluster that the settings name, showing progress if they ask."""
     with ExitStack() as stack:
         client = settings.scheduler or workers().client
-        if isinstance(client, str):
+        if client is not None and not hasattr(client, "submit"):
             client = stack.enter_context(_connect(client))
         stack.enter_context(_in_force(Workers(settings.threads or workers().threads, client)))
         stack.enter_context(progress.shown(settings.progress))
         yield
 
 
-def _connect(address: str) -> Any:
+def _connect(scheduler: Any) -> Any:
     distributed = import_extra("distributed", "cluster", "--scheduler")
     try:
-        return distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
+        return distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
         raise UserError(
-            f"No Dask scheduler answers at {address!r} ({error}). Start one with `dask scheduler`, "
+            f"No Dask scheduler answers at {scheduler!r} ({error}). Start one with `dask scheduler`, "
             "and give the address that it prints."
         ) from error
-
-
-def _alone(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Work that was handed out does not hand out work again."""
-    with _in_force(Workers(1)):
-        return function(*arguments)
 
 
 def each(function: Callable[..., Result], calls: Iterable[tuple[Any, ...]], *, local: bool = False) -> Iterator[Result]:
@@ -82,28 +84,96 @@ def each(function: Callable[..., Result], calls: Iterable[tuple[Any, ...]], *, l
     Only a few calls are taken ahead of the results, so a stream is never held whole. On a cluster the function
     and its arguments are sent to a worker, unless `local` keeps the work on this machine's threads.
     """
-    current = workers()
+    current, tasks = workers(), (_Task(function, call) for call in calls)
     if current.client is not None and not local:
-        submit = partial(current.client.submit, pure=False)
-        yield from _in_order(submit, function, calls, 2 * max(1, sum(current.client.nthreads().values())))
+        yield from _in_order(
+            partial(_Remote, current.client), _Remote.result, tasks, 2 * _wait_for_threads(current.client)
+        )
     elif current.threads == 1:
         yield from starmap(function, calls)
     else:
-        with ThreadPoolExecutor(current.threads) as pool:
-            yield from _in_order(pool.submit, function, calls, current.threads + 1)
+        pool = ThreadPoolExecutor(current.threads)
+        try:
+            yield from _in_order(partial(pool.submit, _Task.run), _awaited, tasks, current.threads + 1)
+        finally:
+            pool.shutdown(wait=False)  # an interrupt must not wait for work that nobody wants
+
+
+class _Task:
+    """One call. Dask does not look inside it, as it would in a tuple or a dataclass."""
+
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.function, self.arguments = function, arguments
+
+    def run(self) -> Any:
+        # Work that was handed out does not hand out work again.
+        with _in_force(Workers(1)):
+            return self.function(*self.arguments)
+
+
+class _Remote:
+    """A task on a cluster. It is sent as data, since the scheduler keeps whatever is in the graph.
+
+    Dask cannot compute data again, so a task is sent again if the worker that holds it dies.
+    """
+
+    def __init__(self, client: Any, task: _Task) -> None:
+        self.client, self.task, self.attempts = client, task, 0
+        self._send()
+
+    def _send(self) -> None:
+        if self.attempts == ATTEMPTS:
+            raise ConnectionError(
+                f"{ATTEMPTS} of the cluster's workers died on the same task. See their logs; they may need more memory."
+            )
+        self.attempts += 1
+        _wait_for_threads(self.client)
+        try:
+            (self.sent,) = self.client.scatter([self.task], hash=False)
+        except (OSError, KeyError):  # the worker died while it was taking the data
+            self._send()
+        else:
+            self.future = self.client.submit(_Task.run, self.sent, pure=False)
+
+    def result(self) -> Any:
+        while True:
+            try:
+                return _awaited(self.future)
+            except CancelledError:
+                self._send()
+
+    def cancel(self) -> None:
+        self.future.release()
+
+
+def _wait_for_threads(client: Any) -> int:
+    if not client.nthreads():
+        progress.say("Waiting for a worker to join the cluster.")
+    while not (threads := client.nthreads()):
+        time.sleep(POLL_SECONDS)
+    return sum(threads.values())
 
 
 def _in_order(
-    submit: Callable[..., Any], function: Callable[..., Result], calls: Iterable[tuple[Any, ...]], ahead: int
-) -> Iterator[Result]:
+    submit: Callable[[_Task], Any], result: Callable[[Any], Any], tasks: Iterable[_Task], ahead: int
+) -> Iterator[Any]:
     pending: deque[Any] = deque()
     try:
-        for call in calls:
-            pending.append(submit(_alone, function, *call))
+        for task in tasks:
+            pending.append(submit(task))
             if len(pending) >= ahead:
-                yield pending.popleft().result()
+                yield result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield result(pending.popleft())
     finally:
         for future in pending:
             future.cancel()
+
+
+def _awaited(future: Any) -> Any:
+    """A wait without a limit would not notice Ctrl-C, on Windows or once Polars handles the signal."""
+    finished = threading.Event()
+    future.add_done_callback(lambda _: finished.set())
+    while not (future.done() or finished.wait(POLL_SECONDS)):
+        pass
+    return future.result()

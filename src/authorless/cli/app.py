@@ -1,6 +1,6 @@
 """The `authorless` program: its commands, and how it ends on a mistake."""
 
-import signal
+import errno
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from authorless import __version__
+from authorless.cli.interrupts import answering
 from authorless.errors import UserError
 from authorless.terminal import plain
 
@@ -43,15 +44,23 @@ def _options(
 
 def main() -> None:
     """Run the command line. A user's mistake exits with status 2."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(prog_name="authorless")
+        with answering():
+            app(prog_name="authorless")
     except UserError as error:
         _stop(f"Error: {error}", error, 2)
-    except OSError as error:
-        _stop(f"Error: {error}", error, 1)
-    except MemoryError as error:
-        _stop("Error: the machine ran out of memory. Use fewer topics, or raise --min-docs.", error, 1)
+    except (OSError, MemoryError) as error:
+        _stop(f"Error: {_failure(error)}", error, 1)
+
+
+def _failure(error: OSError | MemoryError) -> str:
+    if isinstance(error, MemoryError) or error.errno == errno.ENOMEM:
+        return "the machine ran out of memory. Use fewer --topics, a higher --min-docs, or a larger machine."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        # Only files in the temporary folder are written without a name.
+        place = repr(error.filename) if error.filename else "the temporary folder, which TMPDIR can move"
+        return f"there is no room in {place} ({error.strerror}). Free some space."
+    return str(error)
 
 
 def _stop(message: str, error: BaseException, status: int) -> NoReturn:

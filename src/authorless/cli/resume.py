@@ -7,6 +7,7 @@ import typer
 import authorless
 from authorless.cli.closing import say_results
 from authorless.cli.options import Run, with_options
+from authorless.cli.study import say_study
 from authorless.settings import ComputeSettings
 
 Sweeps = Annotated[int | None, typer.Option(help="Go on to this many sweeps in all.")]
@@ -14,8 +15,9 @@ Sweeps = Annotated[int | None, typer.Option(help="Go on to this many sweeps in a
 
 @with_options(ComputeSettings)
 def command(run: Run, sweeps: Sweeps = None, **options: Any) -> None:
-    """Finish an interrupted run, or train a finished one further.
+    """Finish an interrupted run or study, or train a finished run further.
 
     Example: authorless resume run --sweeps 2000
     """
-    say_results(authorless.resume(run, sweeps=sweeps, **options), run)
+    outcome = authorless.resume(run, sweeps=sweeps, **options)
+    (say_results if isinstance(outcome, authorless.Model) else say_study)(outcome, run)

@@ -1,12 +1,14 @@
 """Write a job as a `model` folder: NumPy arrays, Parquet tables, and a manifest that lists them with checksums.
 
-Files are named after their contents and the manifest is replaced last, so the folder is whole at every moment.
+Parts are named after their contents and the manifest is replaced last, so the folder is whole at every moment. For
+the same reason a second job can wait in the same folder, under a manifest of its own.
 """
 
 import hashlib
+import io
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless.data.corpus import Corpus
+from authorless.data.arrays import Array
+from authorless.data.corpus import SHARD_TOKENS
+from authorless.data.text import PageTexts
+from authorless.errors import UserError
 from authorless.job import Job
-from authorless.store.files import OUR_PREFIX, replacing, write_text
+from authorless.store.files import (
+    NAME_DIGITS,
+    is_unfinished_or_part,
+    put_in_place,
+    replacing,
+    unfinished,
+    write_text,
+)
 
 FORMAT_VERSION = 1
-MANIFEST = "authorless.json"
+MANIFEST, NEXT_MANIFEST = "authorless.json", "authorless-next.json"
 PREPARED_ARRAYS = "word", "offsets", "page_document", "page_number", "tag", "digest", "capitals"
 
 Entries = dict[str, dict[str, Any]]
@@ -37,68 +49,107 @@ def checksum_of(manifest: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
 
 
+def sweep_up(folder: Path) -> None:
+    """Delete the files of ours that neither manifest names. The user's own stay."""
+    # Searched and not parsed, so that a damaged manifest, or a later version's, protects its files too.
+    named = b"".join(path.read_bytes() for path in (folder / MANIFEST, folder / NEXT_MANIFEST) if path.is_file())
+    for path in [*folder.glob("text-*/*"), *folder.glob("*")]:
+        if is_unfinished_or_part(path) and path.relative_to(folder).as_posix().encode() not in named:
+            with suppress(OSError):  # Windows keeps a file that is still mapped; the next save takes it
+                path.unlink()
+                if path.parent != folder:
+                    path.parent.rmdir()
+
+
 class ModelWriter:
-    """Saves a job again and again as it advances. The corpus is written only when it has changed."""
+    """Saves a job again and again as it advances. Only the parts that have changed are written."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._prepared: tuple[Corpus | None, Entries] = None, {}
-        self._treated: tuple[Corpus | None, Entries] = None, {}
+        self._written: dict[str, tuple[Any, Entries]] = {}
 
-    def save(self, job: Job) -> None:
-        """Replace the folder's contents with this job."""
+    def save(self, job: Job, manifest_name: str = MANIFEST) -> None:
+        """Replace the job that one of the manifests describes."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        corpus, state = job.corpus, job.state
-        if corpus.prepared is not self._prepared[0]:
-            self._prepared = corpus.prepared, self._write_prepared(corpus.prepared)
-        if corpus is not self._treated[0]:
-            lineage = {"fate": corpus.fate, "renamed": corpus.renamed, "treated_vocabulary": corpus.vocabulary}
-            self._treated = corpus, self._write(lineage)
-        carry = {f"carry_{name}": array for name, array in state.carry.items()} if state else {}
-        changing = self._write({"rates": job.rates, "topic": state and state.topic, **carry})
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            **_description(job),
-            "files": self._prepared[1] | self._treated[1] | changing,
-        }
-        manifest = json.loads(json.dumps(manifest))
-        write_text(self.folder / MANIFEST, json.dumps(manifest | {"sha256": checksum_of(manifest)}, indent=1))
-        self._sweep_up({MANIFEST, *(entry["file"] for entry in manifest["files"].values())})
+        written = {}
+        try:
+            for name, part in _parts(job).items():
+                before, entries = self._written.get(name, (None, {}))
+                written[name] = part, entries if part is before else self._write(name, part)
+            files = {name: entry for _, entries in written.values() for name, entry in entries.items()}
+            manifest = json.loads(json.dumps({"format_version": FORMAT_VERSION, **_description(job), "files": files}))
+            write_text(self.folder / manifest_name, json.dumps(manifest | {"sha256": checksum_of(manifest)}, indent=1))
+            # The sampler may change its own arrays in place.
+            self._written = {name: known for name, known in written.items() if name not in _sampled_parts(job)}
+        finally:
+            sweep_up(self.folder)
 
-    def _write_prepared(self, corpus: Corpus) -> Entries:
-        arrays = {name: getattr(corpus, name) for name in PREPARED_ARRAYS}
-        entries = self._write(arrays | {"vocabulary": corpus.vocabulary, "documents": corpus.documents})
-        for source in sorted(corpus.text.folder.glob("*.parquet")) if corpus.text else ():
-            name = f"text/{source.name}"
-            (self.folder / "text").mkdir(exist_ok=True)
-            with replacing(self.folder / name) as copy:
-                shutil.copyfile(source, copy)
-            entries[name] = {"file": name, "bytes": source.stat().st_size, "sha256": sha256_of(source)}
-        return entries
+    def _write(self, name: str, part: Array | pl.Series | pl.DataFrame | PageTexts) -> Entries:
+        if isinstance(part, PageTexts):
+            return self._copy_text(part.folder)
+        suffix, chunks = (".npy", _as_npy(part)) if isinstance(part, np.ndarray) else (".parquet", _as_parquet(part))
+        digest = hashlib.sha256()
+        with unfinished(self.folder, suffix) as temporary:
+            with temporary.open("wb") as file:
+                for chunk in chunks:
+                    digest.update(chunk)
+                    file.write(chunk)
+            path = self.folder / f"{name}-{digest.hexdigest()[:NAME_DIGITS]}{suffix}"
+            if not _holds(path, digest.hexdigest()):
+                put_in_place(temporary, path)
+        return {name: self._entry(path, digest.hexdigest())}
 
-    def _write(self, contents: Mapping[str, Any]) -> Entries:
-        entries = {}
-        for name, value in contents.items():
-            if value is None:
-                continue
-            fresh = self.folder / f"{OUR_PREFIX}{name}{'.npy' if isinstance(value, np.ndarray) else '.parquet'}"
-            with replacing(fresh) as temporary:
-                if isinstance(value, np.ndarray):
-                    np.save(temporary, value, allow_pickle=False)
-                else:
-                    (value.to_frame("word") if isinstance(value, pl.Series) else value).write_parquet(temporary)
-            digest = sha256_of(fresh)
-            file = f"{name}-{digest[:12]}{fresh.suffix}"
-            entries[name] = {"file": file, "bytes": fresh.stat().st_size, "sha256": digest}
-            if not (self.folder / file).exists():
-                fresh.replace(self.folder / file)
-        return entries
+    def _copy_text(self, source: Path) -> Entries:
+        digests = {path.name: sha256_of(path) for path in sorted(source.glob("[0-9]" * 12 + ".parquet"))}
+        if not digests:
+            raise UserError(
+                f"This model's running text was in {str(source)!r}, which has been moved or replaced since the model "
+                "was loaded. Load the model again from where it is now."
+            )
+        home = self.folder / f"text-{checksum_of(digests)[:NAME_DIGITS]}"
+        home.mkdir(exist_ok=True)
+        for name, digest in digests.items():
+            if not _holds(home / name, digest):
+                with replacing(home / name) as copy:
+                    shutil.copyfile(source / name, copy)
+        return {f"text/{name}": self._entry(home / name, digest) for name, digest in digests.items()}
 
-    def _sweep_up(self, wanted: set[str]) -> None:
-        for path in self.folder.iterdir():
-            if path.name not in wanted and path.is_file():
-                with suppress(PermissionError):  # Windows keeps a file that is still mapped; the next save takes it
-                    path.unlink()
+    def _entry(self, path: Path, digest: str) -> dict[str, Any]:
+        return {"file": path.relative_to(self.folder).as_posix(), "bytes": path.stat().st_size, "sha256": digest}
+
+
+def _holds(path: Path, digest: str) -> bool:
+    return path.is_file() and sha256_of(path) == digest
+
+
+def _as_npy(array: Array) -> Iterator[bytes]:
+    """In pieces, unlike `np.save`, which cannot be interrupted and does not say why a write failed."""
+    header, dtype = io.BytesIO(), array.dtype.newbyteorder("<")
+    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": array.shape})
+    yield header.getvalue()
+    for start in range(0, len(array), SHARD_TOKENS):
+        yield array[start : start + SHARD_TOKENS].astype(dtype, copy=False).tobytes()
+
+
+def _as_parquet(table: pl.Series | pl.DataFrame) -> Iterator[bytes]:
+    packed = io.BytesIO()
+    (table.to_frame("word") if isinstance(table, pl.Series) else table).write_parquet(packed, compression_level=1)
+    yield packed.getvalue()
+
+
+def _sampled_parts(job: Job) -> dict[str, Array]:
+    if job.state is None:
+        return {}
+    return {"topic": job.state.topic, **{f"carry_{name}": array for name, array in job.state.carry.items()}}
+
+
+def _parts(job: Job) -> dict[str, Any]:
+    corpus, prepared = job.corpus, job.corpus.prepared
+    parts = {name: getattr(prepared, name) for name in (*PREPARED_ARRAYS, "vocabulary", "documents", "text")}
+    if corpus.lineage is not None:
+        parts |= {"fate": corpus.fate, "renamed": corpus.renamed, "treated_vocabulary": corpus.vocabulary}
+    parts |= {"rates": job.rates, **_sampled_parts(job)}
+    return {name: part for name, part in parts.items() if part is not None}
 
 
 def _description(job: Job) -> dict[str, Any]:

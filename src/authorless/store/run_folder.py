@@ -1,59 +1,69 @@
-"""A run folder: its models, the tables beside them, and the replacing of one run by another."""
+"""A run folder: its models, the tables beside them, and the replacing of one run by another.
+
+A new run waits under `NEXT_MANIFEST` until it is trained. The main model's manifests tell, after any crash, how far
+the change had come: with both, the old run is whole; with only the next, the old one is gone.
+"""
 
 import json
 import os
-import shlex
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import polars as pl
 
+from authorless.data.scratch import clear_leftovers
 from authorless.errors import UserError
 from authorless.job import Job, timing
 from authorless.results import Results
-from authorless.store.files import OUR_PREFIX, claim_folder, write_text
+from authorless.store.files import claim_folder, how_to_resume, is_vacant, locked, resumable, write_text
 from authorless.store.model_reader import read_job
-from authorless.store.model_writer import MANIFEST, ModelWriter
+from authorless.store.model_writer import MANIFEST, NEXT_MANIFEST, ModelWriter, sweep_up
 from authorless.store.tables import write_csv, write_parquet
 
-MAIN, BASELINE = "model", "baseline/model"
-NEXT = f"{OUR_PREFIX}next"  # holds a new run until it is safe to replace the old one with it
-SCRAP = f"{OUR_PREFIX}scrap"  # holds what is half written or half deleted
+MODEL, BASELINE = "model", "baseline"
 DERIVED = (
     *("summary.json", "report.html", "topics.csv", "words.csv", "documents.csv", "pages.parquet"),
     *("sources.csv", "other_sources.csv", "removed.csv", "duplicates.csv"),
 )
 
 
-def _has(folder: Path, model: str = MAIN) -> bool:
-    return (folder / model / MANIFEST).is_file()
+def _has(folder: Path, manifest: str) -> bool:
+    return (folder / MODEL / manifest).is_file()
+
+
+def _is_run(folder: Path) -> bool:
+    return _has(folder, MANIFEST) or _has(folder, NEXT_MANIFEST)
+
+
+def _run_above(folder: Path) -> Path | None:
+    """The run whose baseline this folder is, or would be taken for."""
+    real = folder.expanduser().resolve()
+    return real.parent if real.name == BASELINE and _is_run(real.parent) else None
 
 
 def require_run(folder: str | os.PathLike[str]) -> Path:
     """The path of a folder that holds a run, finished or not."""
     folder = Path(folder).expanduser()
-    if not (_has(folder) or _has(folder / NEXT)):
-        cause = f"it has no {MAIN}/{MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise UserError(f"{str(folder)!r} is not a run folder: {cause}. Give a folder that `authorless fit` wrote.")
-    return folder
+    if _is_run(folder):
+        return folder
+    if folder.is_dir() and is_vacant(folder):
+        raise UserError(f"Nothing has been saved in {str(folder)!r}. If a command was stopped early, run it again.")
+    cause = f"it has no {MODEL}/{MANIFEST}" if folder.is_dir() else "there is no such folder"
+    raise UserError(f"{str(folder)!r} is not a run folder: {cause}. Give a folder that `authorless fit` wrote.")
 
 
-def _jobs_in(folder: Path) -> tuple[Job, Job | None]:
-    return read_job(folder / MAIN), read_job(folder / BASELINE) if _has(folder, BASELINE) else None
-
-
-def _resume_command(folder: Path) -> str:
-    return f"authorless resume {shlex.quote(str(folder))}"
+def _job_in(folder: Path, manifest: str) -> Job | None:
+    return read_job(folder / MODEL, manifest) if _has(folder, manifest) else None
 
 
 def read_finished(folder: str | os.PathLike[str]) -> tuple[Job, Job | None]:
     """The job of a finished run, and its baseline if it has a finished one."""
     folder = require_run(folder)
-    job, baseline = _jobs_in(folder) if _has(folder) else (None, None)
+    job = _job_in(folder, MANIFEST)
     if job is None or not job.finished:
-        raise UserError(f"The run in {str(folder)!r} has not finished. Finish it with: {_resume_command(folder)}")
+        raise UserError(f"The run in {str(folder)!r} has not finished. Finish it with: {how_to_resume(folder)}")
+    baseline = _job_in(folder / BASELINE, MANIFEST)
     return job, baseline if baseline and baseline.finished else None
 
 
@@ -64,92 +74,103 @@ class RunFolder:
     baseline: Job | None = None
 
     def __init__(self, path: Path) -> None:
-        self.path, self.begun, self.trained = path, False, False
-        self._writers = {model: ModelWriter(path / model) for model in (MAIN, BASELINE)}
-
-    def _write_under(self, home: Path) -> None:
-        for model, writer in self._writers.items():
-            writer.folder = home / model
+        self.path, self._manifest, self._fresh = path, MANIFEST, False
+        self._homes = path / BASELINE, path  # the main model comes last, since its manifest decides
+        self._baseline_writer, self._writer = (ModelWriter(home / MODEL) for home in self._homes)
 
     def begin(self, job: Job, baseline: Job | None = None) -> None:
         """Store a new run's starting point."""
-        self._discard(self.path / NEXT)
-        self._write_under(self.path / SCRAP)
-        self.save(job)
+        if above := _run_above(self.path):
+            raise UserError(f"{str(self.path)!r} is kept for the baseline of {str(above)!r}. Choose another with -o.")
+        home = self.path / BASELINE
+        if baseline is not None and not (_is_run(home) or is_vacant(home)):
+            raise UserError(f"The baseline would go in {str(home)!r}, which holds files of yours. Move them first.")
+        self._forget(NEXT_MANIFEST)
+        self._fresh = True
+        self.restart(job, baseline)
+        if not _has(self.path, MANIFEST):
+            self.commit()
+
+    def restart(self, job: Job, baseline: Job | None) -> None:
+        """Store the run with other settings. What it had finished stays whole until `commit`."""
+        self._manifest = NEXT_MANIFEST
         if baseline is not None:
             self.save_baseline(baseline)
-        (self.path / SCRAP).rename(self.path / NEXT)
-        self._write_under(self.path / NEXT)
-        self.begun = True
-        if not _has(self.path):
-            self.commit()
+        self.save(job)
+        resumable.add(self.path)
 
     def reopen(self) -> None:
         """Read the latest run's job and baseline, as far as they came."""
-        if _has(self.path / NEXT) and _has(self.path):
-            self._write_under(self.path / NEXT)
-        else:
-            self.commit()
-        self.job, self.baseline = _jobs_in(self._writers[MAIN].folder.parent)
-        self.trained = True
+        self._manifest = NEXT_MANIFEST if _has(self.path, NEXT_MANIFEST) else MANIFEST
+        self.job = read_job(self.path / MODEL, self._manifest)
+        self.baseline = _job_in(self.path / BASELINE, self._manifest)
+        resumable.add(self.path)
 
     def save(self, job: Job) -> None:
         """Store the job as it stands."""
-        self._writers[MAIN].save(job)
+        self._writer.save(job, self._manifest)
         self.job = job
-        self.trained |= job.state is not None
 
     def save_baseline(self, job: Job) -> None:
         """Store the baseline as it stands."""
-        self._writers[BASELINE].save(job)
+        self._baseline_writer.save(job, self._manifest)
         self.baseline = job
 
     def commit(self) -> None:
-        """Let the new run take the old one's place. The user's own files stay. It is safe to repeat after a crash."""
-        staged = self.path / NEXT
-        if _has(staged):
-            self._clear()
-        for model in (MAIN, BASELINE):
-            if _has(staged, model):
-                (self.path / model).parent.mkdir(exist_ok=True)
-                (staged / model).rename(self.path / model)
-        self._discard(staged)
-        self._write_under(self.path)
+        """Let the new run take the old one's place. The user's own files stay."""
+        if self._manifest == NEXT_MANIFEST:
+            for home in self._homes:
+                if _has(home, MANIFEST):
+                    for name in (*DERIVED, f"{MODEL}/{MANIFEST}"):
+                        (home / name).unlink(missing_ok=True)
+            self._manifest = MANIFEST
+            self.settle()
 
-    def abandon(self) -> None:
-        """Take back a `begin` that came to nothing."""
-        if self._writers[MAIN].folder == self.path / MAIN:
-            self._clear()
-        self._discard(self.path / NEXT)
+    def settle(self) -> None:
+        """Complete a `commit` that has removed the old run, and delete whatever no run needs."""
+        if not _has(self.path, NEXT_MANIFEST):
+            self._forget(NEXT_MANIFEST)  # a baseline whose main model was never stored
+        elif not _has(self.path, MANIFEST):
+            for home in self._homes:
+                if _has(home, NEXT_MANIFEST):
+                    (home / MODEL / NEXT_MANIFEST).rename(home / MODEL / MANIFEST)
+        for home in self._homes:
+            clear_leftovers(home)
+            sweep_up(home / MODEL)
+            with suppress(OSError):  # unless empty
+                (home / MODEL).rmdir()
+                if home != self.path:
+                    home.rmdir()
 
-    def _clear(self) -> None:
-        for model in (BASELINE, MAIN):
-            if _has(self.path, model):
-                for name in DERIVED:
-                    (self.path / model).with_name(name).unlink(missing_ok=True)
-                self._discard(self.path / model)
-        with suppress(OSError):
-            (self.path / BASELINE).parent.rmdir()
+    def give_up(self) -> None:
+        """After a user's mistake, which resuming would only meet again: take back a run that never began to train."""
+        if self._fresh and self.path in resumable and self.job.state is None:
+            self._forget(self._manifest)
+        resumable.discard(self.path)
 
-    def _discard(self, folder: Path) -> None:
-        shutil.rmtree(self.path / SCRAP, ignore_errors=True)
-        if folder.exists():
-            shutil.rmtree(folder.rename(self.path / SCRAP), ignore_errors=True)
+    def _forget(self, manifest: str) -> None:
+        for home in reversed(self._homes):
+            if _has(home, manifest):
+                (home / MODEL / manifest).unlink()
 
 
 @contextmanager
 def holding(folder: str | os.PathLike[str], overwrite: bool) -> Iterator[RunFolder]:
     """Hold a run folder for writing. If the block fails, the error says how to go on."""
-    with claim_folder(folder, overwrite, "a run folder", f"{MAIN}/{MANIFEST}", f"{NEXT}/{MAIN}/{MANIFEST}") as path:
+    above = _run_above(Path(folder))
+    with (
+        locked(above) if above else nullcontext(),
+        claim_folder(folder, overwrite, "a run folder", f"{MODEL}/{MANIFEST}", f"{MODEL}/{NEXT_MANIFEST}") as path,
+    ):
         run = RunFolder(path)
+        run.settle()
         try:
             yield run
-        except BaseException as error:
-            if run.begun and isinstance(error, UserError) and not run.trained:
-                run.abandon()
-            elif run.begun or (run.trained and not isinstance(error, UserError)):
-                error.add_note(f"The run is saved. Finish it with: {_resume_command(path)}")
+        except UserError:
+            run.give_up()
             raise
+        finally:
+            run.settle()
 
 
 def write_tables(results: Results, folder: Path) -> None:

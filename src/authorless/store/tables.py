@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -26,10 +27,15 @@ def defused(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(risky, text).alias(text.name)
 
 
+def _spelled(value: object) -> str:
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
 def _as_cells(column: pl.Series) -> pl.Series:
+    """CSV has no cell for some types: lists and records become JSON, and the others text."""
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
-        cells = [None if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in column.to_list()]
-        column = pl.Series(column.name, cells, pl.String)
+        spell = partial(json.dumps, ensure_ascii=False, default=_spelled) if column.dtype.is_nested() else _spelled
+        column = pl.Series(column.name, [None if v is None else spell(v) for v in column.to_list()], pl.String)
     return defused(column.cast(pl.String)) if column.dtype in (pl.String, pl.Categorical, pl.Enum) else column
 
 

@@ -1,0 +1,86 @@
+"""Answering Ctrl-C and SIGTERM at once, whatever the program is doing."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from authorless.terminal import plain
+
+GRACE_SECONDS = 0.4
+NOTHING_SAVED = "There is nothing to resume. Run the command again."
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+@contextmanager
+def answering() -> Iterator[None]:
+    """End the process soon after either signal, with the shell's status for it and a word on how to go on.
+
+    The block first gets a moment to unwind. Python notices a signal only between library calls and may lose it inside
+    a callback, so a thread then ends the process regardless. That is safe, as what we store survives any kill.
+    """
+    listener, sender = socket.socketpair()
+    sender.setblocking(False)
+    answer = _Answer()
+    watcher = threading.Thread(target=answer.watch, args=[listener], daemon=True)
+    watcher.start()
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler), signal.set_wakeup_fd(sender.fileno())
+    try:
+        yield
+    except BaseException as error:
+        # Typer turns the interrupt into a silent exit, and a library may turn it into any error.
+        cause: BaseException | None = error
+        while cause is not None and not isinstance(cause, KeyboardInterrupt):
+            cause = cause.__context__
+        if cause is None:
+            raise
+        answer.say([*getattr(cause, "__notes__", ())] or [*getattr(error, "__notes__", ())])
+    else:
+        return
+    finally:
+        signal.signal(signal.SIGTERM, before[0])
+        signal.set_wakeup_fd(before[1])
+        sender.close()
+    watcher.join(0.05)  # it may not have heard which signal this was yet
+    sys.exit(128 + answer.signal)
+
+
+class _Answer:
+    """The one message, from whichever thread is ready first."""
+
+    signal = int(signal.SIGINT)
+
+    def __init__(self) -> None:
+        self._lock, self._said = threading.Lock(), False
+
+    def say(self, notes: list[str]) -> None:
+        with self._lock:
+            if not self._said:
+                self._said = True
+                print(plain(" ".join(["Interrupted.", *(notes or [NOTHING_SAVED])])), file=sys.stderr, flush=True)
+
+    def watch(self, listener: socket.socket) -> None:
+        with listener:
+            while (heard := listener.recv(1)) and heard[0] not in (signal.SIGINT, signal.SIGTERM):
+                pass
+        if not heard:
+            return
+        self.signal = heard[0]
+        notes = _saved_notes()
+        threading.Event().wait(GRACE_SECONDS)
+        try:
+            sys.stderr = sys.__stderr__  # past the progress display
+            if not self._said and sys.stderr is not None and sys.stderr.isatty():
+                print(_SHOW_CURSOR, file=sys.stderr)
+            self.say(_saved_notes() or notes)
+        finally:
+            os._exit(128 + self.signal)
+
+
+def _saved_notes() -> list[str]:
+    # Importing could wait for the main thread, and nothing is saved before this module has been imported.
+    files = sys.modules.get("authorless.store.files")
+    return [files.saved_note(folder) for folder in list(getattr(files, "resumable", ()))] if files else []

@@ -1,0 +1,77 @@
+"""The files of a `model` folder, each checked before it is used. No code in them is run."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from authorless.data.arrays import Array
+from authorless.data.text import PageTexts
+from authorless.store.model_writer import sha256_of
+
+
+class DamageError(Exception):
+    """What is wrong with a stored model."""
+
+
+def require(condition: Any, fault: str) -> None:
+    """Refuse a model unless something holds."""
+    if not condition:
+        raise DamageError(fault)
+
+
+class ModelFiles:
+    """The files that a manifest lists, by the names of their parts. Each has its stated size and checksum."""
+
+    def __init__(self, folder: Path, entries: dict[str, Any]) -> None:
+        self.paths: dict[str, Path] = {}
+        for name, entry in entries.items():
+            file = entry["file"]
+            require(re.fullmatch(r"([\w-]+/)?[\w-]+\.(npy|parquet)", file), f"it lists the file {file!r}")
+            path = self.paths[name] = folder.resolve() / file
+            require(path.is_file(), f"{file} is missing")
+            size = path.stat().st_size
+            require(size == entry["bytes"], f"{file} is truncated or altered: {size:,} bytes, not {entry['bytes']:,}")
+            require(sha256_of(path) == entry["sha256"], f"{file} does not match its checksum")
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.paths
+
+    def array(
+        self, name: str, dtype: Any = None, size: int | None = None, least: int = 0, below: int | None = None
+    ) -> Array:
+        """A flat array of numbers, memory-mapped. With `below`, each is at least `least` and less than that."""
+        array = np.asarray(np.lib.format.open_memmap(self.paths[name], mode="r"))
+        require(array.ndim == 1 and array.dtype.kind in "iufb" and array.flags.aligned, f"{name} is not a flat array")
+        require(dtype is None or array.dtype == dtype, f"{name} has the type {array.dtype}")
+        require(size is None or len(array) == size, f"{name} has {len(array):,} entries, not {size}")
+        in_range = below is None or not len(array) or (least <= array.min() and array.max() < below)
+        require(in_range, f"{name} holds a number out of range")
+        return array
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A table, read whole."""
+        return pl.read_parquet(self.paths[name].read_bytes())
+
+    def words(self, name: str) -> pl.Series:
+        """A vocabulary."""
+        words = self.table(name)["word"]
+        require(words.dtype == pl.String and words.drop_nulls().n_unique() == len(words), f"{name} repeats a word")
+        return words
+
+    def text(self, pages: int) -> PageTexts | None:
+        """The running text, if there is any."""
+        paths, first = sorted(path for name, path in self.paths.items() if name.startswith("text/")), 0
+        if not paths:
+            return None
+        require(paths == sorted(paths[0].parent.glob("[0-9]*.parquet")), "its text has files that it does not list")
+        for path in paths:
+            table = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+            require(table.collect_schema() == {"row": pl.UInt32, "text": pl.String}, "its text lacks a column")
+            rows = table.select("row").collect().to_series().to_numpy()
+            require(int(path.stem) == first and np.array_equal(rows, np.arange(len(rows))), "its text skips a page")
+            first += len(rows)
+        require(first == pages, f"it has the text of {first:,} pages, not {pages:,}")
+        return PageTexts(paths[0].parent)
