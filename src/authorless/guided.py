@@ -16,6 +16,7 @@ from authorless.data.corpus import Corpus, Shard
 from authorless.data.state import State
 from authorless.measure.coherence import npmi
 from authorless.measure.sources import excess, specificity
+from authorless.memory import require_memory
 from authorless.settings import Settings
 from authorless.settings.treatment_names import Treatment
 from authorless.train import train
@@ -32,6 +33,7 @@ TOPICS_PER_EXCEPTION = 40
 def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, settings: Settings) -> Array:
     """The stop rate of each entry of `usage`. Those that `spared` marks stay at 0."""
     level, seed = Treatment.named(settings.treat.treatment).level, settings.train.seed
+    require_memory(corpus, settings.train)
     allowances = Allowances(corpus, usage)
     least = allowances.count * spared
     allowed = np.maximum(allowances.first(), least)

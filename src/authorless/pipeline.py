@@ -14,11 +14,12 @@ from authorless.data.state import State
 from authorless.errors import UserError
 from authorless.guided import guided_rates
 from authorless.job import Job, timing
+from authorless.memory import require_memory
 from authorless.prepare import prepare
 from authorless.read import read
 from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
 from authorless.settings.treatment_names import Treatment
-from authorless.train import compile_kernels, grid_for, train
+from authorless.train import compile_kernels, gpu, grid_for, train
 from authorless.treat.chain import check_treatments, clean, losses, without_shortened_pages
 from authorless.treat.stoplist import stop_mask
 from authorless.treat.subsample import Subsampled, require_sources, subsample
@@ -32,6 +33,8 @@ CHECKPOINT_SHARE = 0.01
 def prepared(inputs: Any, settings: Settings) -> Job:
     """Read and prepare the input. The job's settings hold the limits as they were applied."""
     check_treatments(settings.treat)
+    if settings.train.device == "gpu":
+        gpu.require()
     seconds: dict[str, float] = {}
     with timing(seconds, "prepare"):
         options = settings.prepare
@@ -83,16 +86,17 @@ def trained(job: Job, save: Save | None = None) -> Job:
     """Subsample and train, from wherever the job stands. `save` gets checkpoints, the first and last included."""
     if job.finished:
         return job
-    job = subsampled(job)
-    job = replace(job, settings=job.settings.changed(grid=job.settings.train.grid or grid_for(job.corpus)))
+    require_memory(job.corpus, job.settings.train)
     seconds = dict(job.seconds)
     with timing(seconds, "compile"):
         compile_kernels(job.settings.train)
+    job = subsampled(replace(job, seconds=seconds))
+    job = replace(job, settings=job.settings.changed(grid=job.settings.train.grid or grid_for(job.corpus)))
     began = due = time.perf_counter()
 
     def so_far(state: State) -> Job:
-        spent = seconds.get("train", 0.0) + time.perf_counter() - began
-        return replace(job, state=state, seconds=seconds | {"train": spent})
+        spent = job.seconds.get("train", 0.0) + time.perf_counter() - began
+        return replace(job, state=state, seconds=job.seconds | {"train": spent})
 
     def checkpoint(current: Callable[[], State]) -> None:
         nonlocal due

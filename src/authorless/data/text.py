@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
+
+from authorless.data.scratch import scratch_folder
 
 # A page is read by unpacking its row group.
 _GROUP_PAGES = 512
@@ -27,7 +28,7 @@ class PageTexts:
     @classmethod
     def temporary(cls) -> Self:
         """An empty store, which is deleted with this object."""
-        owner = TemporaryDirectory(prefix="authorless-text-", ignore_cleanup_errors=True)
+        owner = scratch_folder()
         return cls(Path(owner.name), owner)
 
     @staticmethod

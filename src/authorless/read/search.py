@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from authorless.data.scratch import scratch_folder
 from authorless.errors import UserError
 from authorless.read import archives
 from authorless.read.files import File, split_name
@@ -131,7 +132,7 @@ class Search:
 
     def _members(self, archive: File) -> list[File]:
         """An archive's files, without the one folder that may wrap them all."""
-        self.scratch = self.scratch or tempfile.TemporaryDirectory(prefix="authorless-")
+        self.scratch = self.scratch or scratch_folder()
         try:
             members = archives.Unpacker(archive, Path(self.scratch.name)).members(archive, _is_readable)
         except BadFileError as error:
