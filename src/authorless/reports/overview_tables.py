@@ -51,7 +51,7 @@ def trace_rows(results: Results) -> pl.DataFrame:
     return pl.DataFrame(list(points), {"sweep": pl.Int64, "log_likelihood": pl.Float64}, orient="row")
 
 
-def successors(results: Results, most: int = 6) -> pl.DataFrame:
+def successors(results: Results, most: int = 5) -> pl.DataFrame:
     """The baseline's largest source-specific topics, each beside the `topic` that is now most like it."""
     assert results.baseline is not None
     before = results.baseline
