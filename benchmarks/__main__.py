@@ -24,7 +24,13 @@ ROOT = Path(__file__).parents[1]
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--quick", dest="plan", action="store_const", const=plan.QUICK, help="about 25 minutes on two cores, not hours")
+    add(
+        "--quick",
+        dest="plan",
+        action="store_const",
+        const=plan.QUICK,
+        help="fewer sweeps and cases, for minutes and not hours",
+    )
     add("--smoke", dest="plan", action="store_const", const=plan.SMOKE, help="tiny sizes, to see that it all runs")
     add("--parts", nargs="+", choices=plan.PARTS, help="only these parts")
     add("--shapes", nargs="+", choices=plan.SHAPES, help="only these corpora")

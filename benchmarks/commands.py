@@ -36,13 +36,14 @@ def _calls(case: Case, text: Path, folder: Path) -> dict[str, Call]:
     """Each command with its arguments and options, in an order in which each finds its input."""
     run, edited, exported = folder / "run", folder / "edited", folder / "exported"
     training = {"topics": case.topics, "sweeps": case.sweeps}
+    pilot = {"pilot_sweeps": case.sweeps}
     theirs = {"corpus": exported / "corpus.tsv"}
     tables = {"doc_topics": exported / "doc-topics.txt", "topic_words": exported / "topic-word-weights.txt"}
     study = {"runs": 2, "treatment": "loo-05", **training}
     return {
         "check": ("check", [text], {}),
-        "fit": ("fit", [text], {"output": run, **training}),
-        "subsample": ("subsample", [text], {"output": folder / "thinned.tsv", "topics": case.topics}),
+        "fit": ("fit", [text], {"output": run, **training, **pilot}),
+        "subsample": ("subsample", [text], {"output": folder / "thinned.tsv", "topics": case.topics, **pilot}),
         "infer": ("infer", [run, text], {"output": folder / "inferred.csv"}),
         "edit": ("edit", [run], {"output": edited, "stem": "english"}),
         "export": ("export", [run], {"output": exported}),

@@ -81,7 +81,7 @@ class Inputs:
         return self._cached("raw-pages", make)
 
     def arrays(self) -> Path:
-        """A folder with the tokens that every sampler gets, as NumPy files: `word`, `offsets`, `vocabulary`, `source`."""
+        """A folder of NumPy files with every sampler's tokens: `word`, `offsets`, `vocabulary`, `source`."""
 
         def make(folder: Path) -> None:
             corpus = generated.generate(size) if (size := self._size()) else self._prepared()
@@ -134,7 +134,7 @@ class Inputs:
         return State(training, saved["topic"], saved["alpha"], float(saved["beta"]))
 
     def mallet_model(self, topics: int) -> Path:
-        """A folder with the same model as Mallet's `inferencer` and `evaluator`, and `test.mallet` and `first.mallet`."""
+        """A folder with that model as Mallet's `inferencer` and `evaluator`, `test.mallet` and `first.mallet`."""
 
         def make(folder: Path) -> None:
             training, test = self.split()

@@ -137,9 +137,9 @@ SECTIONS: dict[str, tuple[str, str, list[Callable[[Results], Rows]]]] = {
         "Training",
         "Equal tokens, sweeps and threads; Σα = 5 and β = 0.01, optimised every 20 sweeps after 50 (tomotopy keeps β "
         "fixed). Start-up, loading and compilation are left out for all. The time to set up the first counts is in "
-        f"ours and topica's, and not in the others'. Mallet has a heap of {HEAP.upper()}B; topica runs its exact sampler. "
-        "LL/token is Mallet's formula, the collapsed joint log likelihood. Peak memory is that of the whole process. "
-        "A peer marked 'over' was stopped once it was behind another.",
+        f"ours and topica's, and not in the others'. Mallet has a heap of {HEAP.upper()}B; topica runs its exact "
+        "sampler. LL/token is Mallet's formula, the collapsed joint log likelihood. Peak memory is that of the "
+        "whole process. A peer marked 'over' was stopped once it was behind another.",
         [_ratios, _samplers, _corpora],
     ),
     "threads": ("More threads", "Training alone, as above.", [_threads]),
@@ -165,8 +165,8 @@ SECTIONS: dict[str, tuple[str, str, list[Callable[[Results], Rows]]]] = {
     "formats": ("Input formats", "From generated text to a pruned corpus; the better of two runs.", [_formats]),
     "commands": (
         "Every command",
-        "Seconds on generated books of two sizes, in tokens, with 20 topics and 50 sweeps. From a shell, start-up is "
-        "included; in Python, the commands run one after another in one process.",
+        "Seconds on generated books of two sizes, in tokens, with 20 topics and 50 sweeps, the pilot's too. From a "
+        "shell, start-up is included; in Python, the commands run one after another in one process.",
         [_commands],
     ),
 }

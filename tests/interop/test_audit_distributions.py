@@ -95,6 +95,16 @@ def test_arrays_that_do_not_fit_are_refused(theta, phi, words, cause):
         authorless.audit((theta, phi), ["sea and law"], vocabulary=words)
 
 
+def test_arrays_in_another_order_than_the_corpus_are_pointed_out():
+    state = mallet_state()
+
+    def notes(shift):
+        arrays = np.roll(state.theta(), shift, axis=0), state.phi()
+        return " ".join(authorless.audit(arrays, CORPUS, vocabulary=state.corpus.vocabulary).notes)
+
+    assert ["model's order" in notes(shift) for shift in (0, 1, 17)] == [False, True, True]
+
+
 def assert_has_the_shares(model, theta):
     assert model.summary["tokens"] == 60 * 40
     assert np.abs(model.state.theta() - theta / theta.sum(axis=1, keepdims=True)).mean() < 0.03

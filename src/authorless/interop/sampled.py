@@ -45,45 +45,74 @@ def _require_weights(table: Array, name: str, layout: str, columns: int) -> None
 
 def sampled_state(model: Distributions, documents: Documents, settings: Settings) -> tuple[State, tuple[str, ...]]:
     """Find the model's words in the documents, and draw a topic for each from φ_kw θ_dk (the paper's section 4)."""
-    words = joined(model.vocabulary)
-    _require_weights(model.phi, "φ", "a row for each topic, and a column for each word of the vocabulary", len(words))
-    if (topics := len(model.phi)) > MOST_TOPICS:
-        raise UserError(f"φ has {topics:,} topics, but at most {MOST_TOPICS:,} can be audited.")
-    if len(twice := words.filter(words.is_duplicated())):
-        raise UserError(f"The vocabulary has {listing(twice.unique())} more than once. Give each column its own word.")
-    found, _ = prepare_like(_PageReading(documents), replace(Corpus.from_tokens([]), vocabulary=words))
-    if (used := np.count_nonzero(found.word_counts)) < len(words) / 2 and _mass(model.phi, found.word_counts > 0) < 0.5:
-        raise UserError(
-            f"The model's words are not in this corpus: only {used:,} of {len(words):,} occur, and not "
-            f"{listing(words.filter(found.word_counts == 0), 5)}. Give --corpus the tokens that it was trained on."
-        )
-    theta = np.asarray(model.theta(found.page_word())) if callable(model.theta) else model.theta
-    _require_weights(theta, "θ", "a row for each document, and a column for each of φ's topics", topics)
-    pages = (
-        np.arange(len(theta)) if callable(model.theta) else matching.pages_by_name(model.names, len(theta), documents)
-    )
-    row_of_page = np.full(found.page_count, -1)
-    row_of_page[pages[pages >= 0]] = np.flatnonzero(pages >= 0)
-    found = found.drop_pages((row_of_page < 0) | (theta.sum(axis=1) == 0)[row_of_page], Fate.SHORT)
-    if not len(found.word):
+    words, train = joined(model.vocabulary), settings.train
+    _require_topics(model, words)
+    found = _tokens(model.phi, words, documents)
+    theta, row_of_page = _theta(model, found, documents)
+    placed = found.drop_pages((row_of_page < 0) | (theta.sum(axis=1) == 0)[row_of_page], Fate.SHORT)
+    if not len(placed.word):
         raise UserError("No document has both a word of the model and a topic in θ. Check --corpus and θ.")
-    corpus = documents.corpus(found.word, found.lengths, found.vocabulary)
+    corpus = documents.corpus(placed.word, placed.lengths, placed.vocabulary)
     phi = model.phi / np.maximum(model.phi.sum(axis=1, keepdims=True), 1e-30)
     phi = np.ascontiguousarray(phi[:, positions(corpus.vocabulary, words)].T, np.float32)
-    topic = _draw(corpus, theta, row_of_page, phi, settings.train.seed)
-    alpha = np.full(topics, settings.train.alpha_sum / topics) if model.alpha is None else model.alpha
-    if alpha.shape != (topics,):
-        raise UserError(f"α is given for {len(alpha):,} topics, but φ has {topics:,}. Give the files of one model.")
     notes = ["Each token's topic was drawn once from θ and φ, so the measures are estimates that vary with --seed."]
     if unknown := [name for name, prior in (("--alpha-sum", model.alpha), ("--beta", model.beta)) if prior is None]:
         notes.append(f"The model does not state all its priors, so they were taken from {' and '.join(unknown)}.")
-    if used < len(words):
-        notes.append(f"{len(words) - used:,} of the model's {len(words):,} words were not found in the corpus.")
-    return State(corpus, topic, alpha, model.beta or settings.train.beta), tuple(notes)
+    if absent := len(words) - len(corpus.vocabulary):
+        notes.append(f"{absent:,} of the model's {len(words):,} words were not found in the corpus.")
+    if _shuffled(corpus, theta, row_of_page, phi):
+        notes.append(
+            "The documents fit their own rows of θ no better than other rows. Either the corpus is not in the "
+            "model's order, and these measures are wrong, or the model has learned nothing."
+        )
+    alpha = np.full(phi.shape[1], train.alpha_sum / phi.shape[1]) if model.alpha is None else model.alpha
+    topic = _draw(corpus, theta, row_of_page, phi, train.seed)
+    return State(corpus, topic, alpha, model.beta or train.beta), tuple(notes)
 
 
-def _mass(phi: Array, chosen: Array) -> float:
-    return float(phi.sum(axis=0)[chosen].sum() / max(phi.sum(), 1e-30))
+def _require_topics(model: Distributions, words: pl.Series) -> None:
+    _require_weights(model.phi, "φ", "a row for each topic, and a column for each word of the vocabulary", len(words))
+    if (topics := len(model.phi)) > MOST_TOPICS:
+        raise UserError(f"φ has {topics:,} topics, but at most {MOST_TOPICS:,} can be audited.")
+    if model.alpha is not None and len(model.alpha) != topics:
+        raise UserError(f"α is given for {len(model.alpha):,} topics, but φ has {topics:,}. Give one model's files.")
+    if len(twice := words.filter(words.is_duplicated())):
+        raise UserError(f"The vocabulary has {listing(twice.unique())} more than once. Give each column its own word.")
+
+
+def _tokens(phi: Array, words: pl.Series, documents: Documents) -> Corpus:
+    """The documents' tokens that are words of the model, which must stand for at least half of φ."""
+    found, _ = prepare_like(_PageReading(documents), replace(Corpus.from_tokens([]), vocabulary=words))
+    present, weight = found.word_counts > 0, phi.sum(axis=0)
+    if present.mean() < 0.5 and weight[present].sum() < weight.sum() / 2:
+        raise UserError(
+            f"The model's words are not in this corpus: only {present.sum():,} of {len(words):,} occur, and not "
+            f"{listing(words.filter(~present), 5)}. Give --corpus the tokens that it was trained on."
+        )
+    return found
+
+
+def _theta(model: Distributions, found: Corpus, documents: Documents) -> tuple[Array, Array]:
+    """θ, and each page's row in it, or −1."""
+    theta = np.asarray(model.theta(found.page_word())) if callable(model.theta) else model.theta
+    _require_weights(theta, "θ", "a row for each document, and a column for each of φ's topics", len(model.phi))
+    if callable(model.theta):
+        return theta, np.arange(found.page_count)
+    pages, row_of_page = matching.pages_by_name(model.names, len(theta), documents), np.full(found.page_count, -1)
+    row_of_page[pages[pages >= 0]] = np.flatnonzero(pages >= 0)
+    return theta, row_of_page
+
+
+def _shuffled(corpus: Corpus, theta: Array, row_of_page: Array, phi: Array) -> bool:
+    """Whether a quarter of some pages find their words more probable under the row of θ before or after their own."""
+    filled = np.flatnonzero(corpus.lengths)
+    beaten = []
+    for place in range(1, len(filled) - 1, max(1, len(filled) // 300)):
+        page, rows = filled[place], theta[row_of_page[filled[place - 1 : place + 2]]].astype(float)
+        words = corpus.word[corpus.offsets[page] : corpus.offsets[page + 1]][:300]
+        before, own, after = np.log(phi[words] @ (rows / rows.sum(axis=1, keepdims=True)).T + 1e-30).sum(axis=0)
+        beaten.append(max(before, after) > own + 1)
+    return len(beaten) >= 10 and bool(np.mean(beaten) > 0.25)
 
 
 def _draw(corpus: Corpus, theta: Array, row_of_page: Array, phi: Array, seed: int) -> Array:
