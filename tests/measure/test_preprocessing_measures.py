@@ -11,7 +11,7 @@ from authorless import UserError
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.measure.heldout import held_out
-from authorless.measure.influence import stem_entropy, word_influence, word_probability
+from authorless.measure.influence import form_agreement, stem_entropy, word_influence, word_probability
 from authorless.measure.key_terms import key_term_accuracy, naive_bayes
 from authorless.measure.specificity import document_topic_entropy, mutual_information, page_entropy
 from authorless.measure.variation import variation_of_information
@@ -79,6 +79,15 @@ def test_stem_entropy_pools_the_forms_of_stems_that_have_several():
     state = state_of(["ship ships ship ships sail sails sea sea"], [0, 1, 0, 1, 0, 0, 0, 1])
     table = stem_entropy(state.follow(stem(state.corpus, "english")))
     assert table.rows() == [("ship", "ship ships", pytest.approx(1)), ("sail", "sail sails", 0)]
+
+
+def test_form_agreement_sets_each_other_form_against_the_commonest():
+    state = state_of(["the ships ship ship ship ships sails sail sail sea"], [0, 0, 0, 0, 0, 0, 0, 1, 1, 1])
+    stemmed = stem(remove_stop_words(state.corpus, ["the"]), "english")
+    # "ships" (2 tokens) is with "ship", and "sails" (1) is not with "sail". Both are in topic 0, as is "ship".
+    assert form_agreement(state.follow(stemmed)) == pytest.approx((2 / 3, 2 / 3))
+    apart = replace(state, topic=np.array([0, 1, 0, 0, 0, 1, 0, 1, 1, 1], np.uint16))
+    assert form_agreement(apart.follow(stemmed)) == pytest.approx((0, 4 / 9))
 
 
 def test_word_probability_scores_test_tokens_under_their_unstemmed_form():

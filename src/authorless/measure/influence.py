@@ -49,6 +49,24 @@ def stem_entropy(state: State) -> pl.DataFrame:
     return table.filter(pl.col("forms").list.len() > 1).with_columns(pl.col("forms").list.join(" "))
 
 
+def form_agreement(state: State) -> tuple[float, float]:
+    """How often a word has the same main topic as the commonest form of its stem, and how often it would by chance.
+
+    Both are shares of the tokens of the other forms; NaN if there are none. Stem the model after training, to learn
+    whether it put the forms together by itself.
+    """
+    forms = state.follow(unstemmed(state.corpus))
+    words, main = forms.corpus, forms.topic_word.argmax(axis=0)
+    stem = state.corpus.renamed[words.renamed >= 0]
+    by_count = np.argsort(-words.word_counts, kind="stable")
+    head = by_count[np.unique(stem[by_count], return_index=True)[1]][stem]
+    weight = words.word_counts * (head != np.arange(len(head)))
+    if not weight.any():
+        return np.nan, np.nan
+    own, heads = (np.bincount(topic, weight, state.topic_count) / weight.sum() for topic in (main, main[head]))
+    return float(np.average(main == main[head], weights=weight)), float(own @ heads)
+
+
 def word_influence(stemmed: Iterable[pl.DataFrame], unstemmed: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """Each word's mean score over `stemmed` and over `unstemmed` runs, and their difference, `influence`.
 

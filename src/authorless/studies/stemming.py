@@ -11,7 +11,7 @@ from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.job import Job
 from authorless.measure.heldout import held_out
-from authorless.measure.influence import stem_entropy, word_influence, word_probability
+from authorless.measure.influence import form_agreement, stem_entropy, word_influence, word_probability
 from authorless.measure.significance import intervals
 from authorless.reports.page import Figure, Table
 from authorless.settings.study import Plan
@@ -101,7 +101,7 @@ class Stemming(BeforeAfter):
             stability = compared(within, ARM, ["variation"], {"stemmer": "none"})
             sections.append(_stability(within, stability, between_stemmers(runs, trained, within)))
             recommendation = recommend(timing, against_none, stability)
-        sections.append(self._influence(runs))
+        sections += [self._forms(runs), self._influence(runs)]
         skipped = [name for name in self.versions if name not in self.stemmers]
         notes = (
             [f"Skipped, because not installed: {joined(skipped)}. See the extras 'stemmers' and 'krovetz'."]
@@ -128,14 +128,18 @@ class Stemming(BeforeAfter):
             "influence_probability": Table(pl.concat(by_probability), "Log probability, weighted by idf, in nats."),
             "influence_entropy": Table(pl.concat(by_entropy), "Entropy over topics, in bits."),
         }
-        pooled = entropy.rename({"score": "stem_entropy"})
-        if len(pooled):
-            tables["stem_entropy"] = Table(
-                intervals(pooled, [*ARM, "when"], ["stem_entropy"]),
-                "The mean over all stems with several forms. Where 'after' is close to 'before', the unstemmed model "
-                "already put a stem's forms together.",
-            )
         return Section("Which words does stemming change?", [text], tables=tables)
+
+    def _forms(self, runs: StoredRuns) -> Section:
+        rows = []
+        for name in self.stemmers:
+            trained = self._stemmed(name)[0]
+            for labels in runs.where(stemmer="none"):
+                together, chance = form_agreement(runs.state(labels).follow(trained))
+                rows.append({**labels, "stemmer": name, "same_topic": together, "by_chance": chance})
+        text = "How often, without stemming, a word has the same main topic as the commonest form of its stem."
+        table = Table(intervals(pl.DataFrame(rows), ARM, ["same_topic", "by_chance"]), "Shares of tokens.")
+        return Section("Do the forms of a word share topics already?", [text], tables={"forms": table})
 
 
 def _row(state: State, stemmer: str, when: str) -> dict[str, Any]:
