@@ -46,7 +46,7 @@ def test_an_empty_topic_has_the_values_that_mallet_gives_it(tmp_path):
     model = authorless.fit(["sea ship"], pretokenized=True, treatment="none", topics=3, sweeps=1)
     topics = ElementTree.parse(authorless.export(model, tmp_path) / "diagnostics.xml").getroot()
     empty = next(topic.attrib for topic in topics if not len(topic))
-    assert (empty["coherence"], empty["eff_num_words"], empty["token-doc-diff"]) == ("0.0000", "Infinity", "NaN")
+    assert (empty["coherence"], empty["eff_num_words"], empty["document_entropy"]) == ("0.0000", "Infinity", "NaN")
 
 
 def test_ids_and_sources_survive_a_round_trip_through_paths_with_spaces_and_accents(tmp_path):

@@ -152,4 +152,4 @@ class _Rows:
 
 def _mapped(file: IO[bytes], dtype: Any) -> Array:
     file.flush()
-    return np.asarray(np.memmap(file, dtype, "r+"))  # type: ignore[call-overload]
+    return np.asarray(np.memmap(file, dtype, "r+"))

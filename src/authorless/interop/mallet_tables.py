@@ -52,7 +52,7 @@ def _read_alpha(path: Path) -> Array:
 
 
 def _read_weights(path: Path) -> tuple[Array, pl.Series]:
-    parts, words, done = [], list[str](), 0
+    parts, words, done = list[Array](), list[str](), 0
     for block in line_blocks(path):
         fields = pl.Series(block, dtype=pl.String).str.split_exact("\t", 2).struct.unnest()
         fields.columns = ["topic", "word", "weight"]

@@ -105,9 +105,10 @@ class Subsampler(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             )
         with parallel.using(settings.compute):
             treated = TreatedCorpus.of(_input(X), settings)
-        vars(self).pop("n_features_in_", None)
         if _is_matrix(X):
             self.n_features_in_ = X.shape[1]
+        elif hasattr(self, "n_features_in_"):
+            del self.n_features_in_
         self.removed_, self._words = treated.removed, _without_tokens(treated.corpus)
         return treated.corpus
 

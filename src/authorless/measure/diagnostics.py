@@ -63,12 +63,12 @@ def diagnostics(state: State, top: int = TOP_WORDS) -> Diagnostics:
         of_topics = {
             "id": np.arange(state.topic_count),
             "tokens": state.topic_tokens.astype(float),
-            "document_entropy": entropy,
+            "document_entropy": np.where(state.topic_tokens > 0, entropy, np.nan),
             "word-length": by_topic(of_words["word-length"]) / top,
             "coherence": pairs.sum((1, 2)),
             **{name: by_topic(terms, topic_of_entry) for name, terms in distances(p_all, counts.indices).items()},
             "eff_num_words": 1 / by_topic(p_all**2, topic_of_entry),
-            "token-doc-diff": np.where(state.topic_tokens > 0, by_topic(of_words["token-doc-diff"]), np.nan),
+            "token-doc-diff": by_topic(of_words["token-doc-diff"]),
             **allocation,
             "exclusivity": by_topic(of_words["exclusivity"]) / top,
         }
@@ -89,7 +89,7 @@ def _padded_coherence(state: State, words: TopWords, together: Array, top: int) 
 
 def _over_pages(state: State) -> tuple[Array, dict[str, Array]]:
     """The entropy of each topic's tokens over pages, and how large it is on the pages that have it."""
-    sums = sum(_page_sums(state, state.page_topic[shard.pages]) for shard in state.corpus.shards)
+    sums = np.sum([_page_sums(state, state.page_topic[shard.pages]) for shard in state.corpus.shards], axis=0)
     entropy, pages, first, above_2, above_30, above_50 = sums
     shares = {
         "rank_1_docs": first / pages,
