@@ -24,10 +24,12 @@ from authorless.treat.allowances import Allowances
 from authorless.treat.rates import Usage
 from authorless.treat.subsample import thin
 
-LADDER = 4, 3, 2, 1.5, 1.2
+LADDER = 3, 2, 1.5, 1.2, 1.1
 FIRST_RUNG_SHARE = 0.4  # of the pilot's sweeps; topics have to form before they can be judged
 MARGIN = 0.1  # blame rises from 0 to 1 between this far below the setting and this far above it
 TOPICS_PER_EXCEPTION = 40
+EXCEPTION_KEPT = 0.5  # of its tokens; with all of them, one theme grows into several topics
+WIDESPREAD = 0.3  # of the topics; if so many are one source's, the first rung holds for every word
 
 
 def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, settings: Settings) -> Array:
@@ -51,21 +53,25 @@ def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, setti
             scores = excess(pilot.source_topic(column))
             too_specific = specificity(pilot, column) > level + MARGIN / 2
             entries = rows_of(usage.counts), positions(corpus.vocabulary, thinned.vocabulary)[usage.word]
+            # A short pilot misses the small topics of a long run. The more that it finds, the more it has missed.
+            suspicion = 0.0
             if ratio == LADDER[0]:
+                suspicion = min(1.0, too_specific.mean() / WIDESPREAD)
                 exceptions = _exceptions(pilot, too_specific)
                 theirs = with_entries(scores, exceptions[rows_of(scores)] * (scores.data > level))
-                least = np.maximum(least, allowed * look_up(_word_means(pilot, column, theirs), *entries))
+                in_exceptions = allowed * look_up(_word_means(pilot, column, theirs), *entries)
+                least = np.maximum(least, EXCEPTION_KEPT * in_exceptions)
             if not (too_specific & ~exceptions).any():
                 break
             blame = np.interp(scores.data - level, (-MARGIN, MARGIN), (0, 1)) * ~exceptions[rows_of(scores)]
             blamed = look_up(_word_means(pilot, column, with_entries(scores, blame)), *entries)
-            allowed -= blamed * np.maximum(allowed - np.maximum(allowances.at(ratio), least), 0)
+            allowed -= np.maximum(blamed, suspicion) * np.maximum(allowed - np.maximum(allowances.at(ratio), least), 0)
             advance(1)
     return allowances.rates(allowed)
 
 
 def _exceptions(pilot: State, too_specific: Array) -> Array:
-    """The few most coherent of one source's topics. They are real themes, such as whaling, and are left alone."""
+    """The few most coherent of one source's topics. They are real themes, such as whaling, and get no blame."""
     best = np.argsort(-np.where(too_specific, npmi(pilot), -np.inf), kind="stable")
     return too_specific & np.isin(np.arange(len(best)), best[: len(best) // TOPICS_PER_EXCEPTION])
 
