@@ -50,7 +50,7 @@ def test_only_names_are_marked_as_one_sources_words(study):
 
 
 def test_topics_of_names_vanish_and_themes_stay(study):
-    fates = study.tables["alignment"].filter(treatment="af-1").drop_nulls("untreated_words")
+    fates = study.tables["alignment"].filter(pl.col("fate") != "appears", treatment="af-1")
     names = pl.col("untreated_words").str.starts_with("name")
     assert (fates.filter(names)["fate"] == "vanishes").mean() > 0.9
     assert fates.filter(~names)["fate"].is_in(["persists", "splits"]).mean() > 0.9
@@ -100,7 +100,7 @@ def test_cut_offs_are_quantiles_of_the_gamma_fitted_to_all_sources():
     [([0.5, 0.05, 0.0], ("mild", True)), ([0.5, 0.2, 0.1], ("strong", False)), ([0.02, 0.0, 0.0], ("none", True))],
 )
 def test_the_mildest_treatment_that_meets_the_aim_wins(shares, expected):
-    means = pl.DataFrame({"treatment": ["none", "mild", "strong"], "tokens_removed": [0, 0.1, 0.2], "flag": shares})
+    means = pl.DataFrame({"treatment": ["none", "mild", "strong"], "tokens_removed": [0.0, 0.1, 0.2], "flag": shares})
     choice = mildest(means.reverse(), ["flag"])
     assert (choice["treatment"], choice["does_the_job"]) == expected
 

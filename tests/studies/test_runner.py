@@ -1,7 +1,6 @@
 """The runner, driven through the cheapest kind of study."""
 
 import json
-import threading
 
 import polars as pl
 import pytest
@@ -36,17 +35,17 @@ def unbroken(table):
 
 @pytest.fixture
 def started(monkeypatch):
-    """The runs that begin. The one whose number is in `started.fails_at` dies, once the earlier ones are stored."""
+    """The runs that begin. Any beyond the number in `started.room` die."""
 
     class Started(list):
-        fails_at = None
+        room = None
 
     seen, original = Started(), Topics.run
 
     def counted(self, labels, train):
-        seen.append((labels["topics"], labels["seed"]))
-        if seen.fails_at is not None and len(seen) >= seen.fails_at:
+        if seen.room is not None and len(seen) >= seen.room:
             raise OSError("No space left on device")
+        seen.append((labels["topics"], labels["seed"]))
         return original(self, labels, train)
 
     monkeypatch.setattr(Topics, "run", counted)
@@ -57,34 +56,24 @@ def test_threads_do_not_change_the_result(table, unbroken):
     assert_frame_equal(authorless.study("topics", table, threads=3, **SMALL).tables["runs"], unbroken)
 
 
-def test_workers_of_a_cluster_do_the_runs_and_give_the_same_result(table, unbroken, monkeypatch):
-    distributed, original, places = pytest.importorskip("distributed"), Topics.run, []
-
-    def located(self, labels, train):
-        places.append(distributed.get_worker().address)
-        return original(self, labels, train)
-
-    monkeypatch.setattr(Topics, "run", located)
-    options = {"n_workers": 2, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
-    with distributed.LocalCluster(host="127.0.0.1", protocol="tcp://", **options) as cluster:
+def test_worker_processes_do_the_runs_and_give_the_same_result(table, unbroken, started):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with pytest.importorskip("distributed").LocalCluster(**options) as cluster:
         found = authorless.study("topics", table, scheduler=cluster.scheduler_address, **SMALL)
     assert_frame_equal(found.tables["runs"], unbroken)
-    assert len(places) == 4
+    assert not started
 
 
 def test_an_interrupted_study_resumes_without_its_input_and_keeps_finished_runs(table, unbroken, started, tmp_path):
     table.write_csv(source := tmp_path / "texts.csv")
-    started.fails_at = 3
+    started.room = 2
     with pytest.raises(OSError, match="No space") as failure:
         authorless.study("topics", source, tmp_path / "out", threads=1, **SMALL)
     assert "authorless resume" in failure.value.__notes__[0]
     assert is_study(tmp_path / "out")
-    for thread in threading.enumerate():
-        if type(thread).__name__ == "DummyProcess":
-            thread.join(5)
     source.unlink()
     started.clear()
-    started.fails_at = None
+    started.room = None
     assert_frame_equal(resume_study(tmp_path / "out").tables["runs"], unbroken)
     assert sorted(started) == [(4, 0), (4, 1)]
 
@@ -95,11 +84,11 @@ def test_an_old_study_stays_until_its_replacement_has_finished(table, started, t
     before = (tmp_path / "runs.csv").read_bytes()
     with pytest.raises(authorless.UserError, match="--overwrite"):
         authorless.study("topics", table, tmp_path, **SMALL)
-    started.fails_at = 0
+    started.room = 0
     with pytest.raises(OSError, match="No space"):
         authorless.study("topics", table, tmp_path, overwrite=True, **SMALL | {"topics": 3})
     assert (tmp_path / "runs.csv").read_bytes() == before
-    started.fails_at = None
+    started.room = None
     resume_study(tmp_path)
     assert pl.read_csv(tmp_path / "runs.csv")["topics"].to_list() == [3, 3]
     assert (tmp_path / "notes.csv").read_text() == "mine"
@@ -138,8 +127,9 @@ def test_the_command_estimates_the_time_and_takes_grids_in_either_form(table, tm
     summary = json.loads((tmp_path / "out" / "summary.json").read_text("utf-8"))
     assert summary["topics"] == [2, 3, 4]
     assert summary["recommendation"] in done.out
-    assert "Training" not in run("resume", tmp_path / "out").err
-    assert run("resume", tmp_path / "out").status == 0
+    again = run("resume", tmp_path / "out")
+    assert (again.status, again.out) == (0, done.out)
+    assert "Training" not in again.err
 
 
 @pytest.mark.parametrize(

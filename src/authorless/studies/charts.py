@@ -80,4 +80,4 @@ def dots(
     if facet is None:
         return chart
     panels = chart.facet(alt.Facet(f"{facet}:N", sort=in_order(table, facet), title=None), columns=PANELS_IN_ROW)
-    return panels.resolve_scale(**{"y" if numeric else "x": "independent"})
+    return panels.resolve_scale(y="independent") if numeric else panels.resolve_scale(x="independent")

@@ -3,13 +3,15 @@
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from authorless import pipeline, progress
+from authorless.data.scratch import scratch_folder
+from authorless.errors import UserError
 from authorless.prepare.tagger import load_tagger, tagged
 from authorless.settings import Settings
 from authorless.settings.study import Plan
+from authorless.store.files import resumable
 from authorless.studies import folder as study_folder
 from authorless.studies.design import Design, design_of
 from authorless.studies.folder import is_study
@@ -25,7 +27,7 @@ def conduct(
 ) -> Study:
     """Read and prepare once, then do every run. Without `output`, the runs wait in a temporary folder."""
     if output is None:
-        with TemporaryDirectory(prefix="authorless-study-", ignore_cleanup_errors=True) as scratch:
+        with scratch_folder() as scratch:
             study_folder.begin(Path(scratch), _designed(plan, inputs, settings))
             return _concluded(study_folder.reopen(Path(scratch)))
     with study_folder.holding(output, overwrite) as folder:
@@ -53,8 +55,13 @@ def _designed(plan: Plan, inputs: Any, settings: Settings) -> Design:
 
 
 def _finished(folder: Path) -> Study:
-    # Its stored corpus is mapped from files, which Windows would not let `commit` move: let go of it first.
-    study = _concluded(study_folder.reopen(folder))
+    resumable.add(folder)
+    try:
+        # The runs are not kept at hand: their corpus is mapped from files, which Windows would not let `commit` move.
+        study = _concluded(study_folder.reopen(folder))
+    except UserError:
+        resumable.discard(folder)  # resuming would only meet it again
+        raise
     study_folder.commit(folder)
     study.write(folder)
     return study

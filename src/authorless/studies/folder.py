@@ -2,16 +2,15 @@
 
 import json
 import os
-import shlex
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
+from authorless.data.scratch import OUR_PREFIX
 from authorless.errors import UserError
 from authorless.settings.study import Plan
-from authorless.store.files import OUR_PREFIX, claim_folder, write_text
+from authorless.store.files import claim_folder, write_text
 from authorless.store.model_reader import read_job
 from authorless.store.model_writer import ModelWriter
 from authorless.studies.design import Design, design_of
@@ -27,16 +26,9 @@ def is_study(folder: str | os.PathLike[str]) -> bool:
     return any((Path(folder).expanduser() / marker).is_file() for marker in MARKERS)
 
 
-@contextmanager
-def holding(folder: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
-    """Hold a study's folder for writing. If the block fails, the error says how to go on."""
-    with claim_folder(folder, overwrite, "a study's folder", *MARKERS) as path:
-        try:
-            yield path
-        except BaseException as error:
-            if (path / UNFINISHED).exists() and not isinstance(error, UserError):
-                error.add_note(f"Finished runs are saved. Go on with: authorless resume {shlex.quote(str(path))}")
-            raise
+def holding(folder: str | os.PathLike[str], overwrite: bool) -> AbstractContextManager[Path]:
+    """Hold a study's folder for writing."""
+    return claim_folder(folder, overwrite, "a study's folder", *MARKERS)
 
 
 def begin(folder: Path, design: Design) -> None:

@@ -1,7 +1,6 @@
 """Before a study starts: how many of its runs fit at once, and how long they will take."""
 
 import time
-from collections import Counter
 from contextvars import Context
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ import psutil
 
 from authorless import parallel
 from authorless.data.corpus import Corpus, Fate
+from authorless.memory import limits, require_memory
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.studies.design import Design, Labels
 from authorless.train import memory_needed, train
@@ -27,7 +27,9 @@ def runs_at_once(design: Design, runs: list[Labels]) -> tuple[int, int]:
         return min(cores, len(runs)), min(cores, len(runs))
     largest = design.settings(max(runs, key=lambda labels: labels["topics"])).train
     needed = memory_needed(corpus, largest) + BYTES_PER_TOKEN * len(corpus.word) + BYTES_PER_RUN
-    room = 1 if design.job.settings.train.device == "gpu" else psutil.virtual_memory().available // needed
+    require_memory(corpus, largest)
+    free = min(psutil.virtual_memory().available, *(limit.size - limit.taken for limit in limits(len(corpus.word))))
+    room = 1 if largest.device == "gpu" else free // needed
     return max(min(workers.threads, len(runs), room), 1), workers.threads
 
 
@@ -35,12 +37,13 @@ def forecast(design: Design, runs: list[Labels], at_once: int, cores: int) -> st
     """A sentence on the work ahead, from timing a few sweeps over a sample of the pages."""
     corpus, settings = design.job.corpus, design.job.settings.train
     sample = _sample(corpus)
-    sizes = Counter(labels["topics"] for labels in runs)
+    sizes = [labels["topics"] for labels in runs]
     ends = sorted({min(sizes), max(sizes)})
     # A fresh context keeps the trial off the cluster and out of the progress display.
     timed = [Context().run(_seconds_per_token, sample, replace(settings, topics=topics)) for topics in ends]
-    per_token = np.interp(list(sizes), ends, timed) @ list(sizes.values())
-    seconds = per_token * len(corpus.word) * (settings.sweeps + SWEEPS_OF_OTHER_WORK)
+    piloted = np.array([str(labels.get("treatment")).startswith("guided") for labels in runs])
+    sweeps = settings.sweeps + SWEEPS_OF_OTHER_WORK + piloted * design.job.settings.treat.pilot_sweeps
+    seconds = len(corpus.word) * (np.interp(sizes, ends, timed) @ sweeps)
     return (
         f"Training {len(runs):,} models of {len(corpus.word):,} tokens for {settings.sweeps:,} sweeps each, "
         f"{at_once} at a time, will take {in_words(seconds / (1 if settings.device == 'gpu' else cores))}."

@@ -62,7 +62,10 @@ class Study:
     def _blocks(self) -> Iterator[Block]:
         yield from (Note(self.recommendation), self._method)
         for section in self._sections:
-            yield from (Heading(section.title), *section.text, *section.figures.values(), *section.tables.values())
+            yield Heading(section.title)
+            yield from section.text
+            yield from section.figures.values()
+            yield from section.tables.values()
         if self.notes:
             yield from (Heading("Notes"), Bullets(self.notes))
 

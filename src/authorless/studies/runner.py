@@ -2,10 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, suppress
 from dataclasses import replace
+from multiprocessing import TimeoutError as NotYetError
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
@@ -18,33 +20,28 @@ from authorless.studies.forecast import forecast, runs_at_once
 from authorless.studies.stored_runs import StoredRuns, pack
 from authorless.train import train
 
-Execute = Callable[[Labels], bytes]
-POLL_SECONDS = 0.2
+Advance = Callable[[float], None]
+Finished = Generator[tuple[Labels, bytes], None, None]
 
 
 def run_missing(runs: StoredRuns) -> None:
     """Do the runs that have not finished, storing each as soon as it ends."""
-    design, missing, workers = runs.design, runs.missing(), parallel.workers()
+    design, missing, client = runs.design, runs.missing(), parallel.workers().client
     if not missing:
         return
     at_once, cores = runs_at_once(design, missing)
     if kept := len(runs.labels) - len(missing):
-        progress.say(f"Keeping {kept:,} finished runs.")
+        progress.say(f"Keeping the finished runs: {kept:,} of {len(runs.labels):,}.")
     with progress.task("Timing the sampler"):
         progress.say(forecast(design, missing, at_once, cores))
-    stop = threading.Event()
     with progress.task(f"Training {len(missing):,} models", len(missing)) as advance:
-        if workers.client is None:
-            place = _on_threads(design, max(cores // at_once, 1), advance, stop)
+        if client is None:
+            finished = _on_threads(design, missing, at_once, cores // at_once, advance)
         else:
-            place = _on_cluster(design, workers.client, advance, stop)
-        # Unlike an executor, this pool does not wait for its threads, so Ctrl-C answers at once.
-        with place as execute, ThreadPool(at_once) as pool:
-            try:
-                for labels, packed in pool.imap_unordered(lambda labels: (labels, execute(labels)), missing):
-                    runs.add(labels, packed)
-            finally:
-                stop.set()
+            finished = _on_cluster(design, missing, client, advance)
+        with closing(finished):
+            for labels, packed in finished:
+                runs.add(labels, packed)
 
 
 def _execute(design: Design, labels: Labels, threads: int = 1, after_sweep: Callable[[], None] = lambda: None) -> bytes:
@@ -61,35 +58,43 @@ def _execute(design: Design, labels: Labels, threads: int = 1, after_sweep: Call
     return pack(tables, next(iter(trained), None), design.job.corpus.prepared, time.perf_counter() - began)
 
 
-@contextmanager
-def _on_threads(
-    design: Design, threads: int, advance: Callable[[float], None], stop: threading.Event
-) -> Iterator[Execute]:
+def _on_threads(design: Design, runs: list[Labels], at_once: int, threads: int, advance: Advance) -> Finished:
+    stop = threading.Event()
+
     def after_sweep() -> None:
         if stop.is_set():
             raise CancelledError
         advance(1 / (design.job.settings.train.sweeps + 1))
 
-    yield lambda labels: _execute(design, labels, threads, after_sweep)
+    # Unlike an executor, this pool never waits for its threads, so Ctrl-C answers at once.
+    with ThreadPool(at_once) as pool:
+        finished = pool.imap_unordered(lambda labels: (labels, _execute(design, labels, threads, after_sweep)), runs)
+        try:
+            with suppress(StopIteration):
+                while True:
+                    with suppress(NotYetError):
+                        yield finished.next(parallel.POLL_SECONDS)
+        finally:
+            stop.set()
 
 
-@contextmanager
-def _on_cluster(
-    design: Design, client: Any, advance: Callable[[float], None], stop: threading.Event
-) -> Iterator[Execute]:
+def _on_cluster(design: Design, runs: list[Labels], client: Any, advance: Advance) -> Finished:
+    """All runs are queued at once, so that workers which join later get their share."""
+    from distributed import KilledWorker
+
     # As a task's result, the corpus travels to each worker once, and comes back by itself if its holders die.
-    shared = client.submit(lambda sent: sent, design, pure=False)
-
-    def execute(labels: Labels) -> bytes:
-        future = client.submit(_execute, shared, dict(labels), pure=False)
-        while not future.done():
-            if stop.wait(POLL_SECONDS):
-                future.cancel()
-                raise CancelledError
-        advance(1)
-        return future.result()
-
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        shared = client.submit(lambda: design, pure=False)
+    pending = {client.submit(_execute, shared, dict(labels), pure=False): labels for labels in runs}
     try:
-        yield execute
+        while pending:
+            time.sleep(parallel.POLL_SECONDS)
+            for future in [future for future in pending if future.done()]:
+                yield pending.pop(future), future.result()
+                advance(1)
+    except KilledWorker as error:
+        raise ConnectionError("Workers keep dying on one run. See their logs; they may need more memory.") from error
     finally:
-        shared.release()
+        for future in (shared, *pending):
+            future.release()

@@ -29,7 +29,7 @@ def recommendation(evidence: Evidence, tests: pl.DataFrame) -> str:
     if untreated["does_the_job"]:
         return f"{problem} That is within the aim of {aim}, so this corpus needs no subsampling: use --treatment none."
     if name == NONE:
-        return f"{problem} No treatment tried does better. Try a stronger one, such as loo-1."
+        return f"{problem} No treatment tried does better. Try a stronger one, such as guided-3."
     effect = f"it leaves {choice['share']:.1%} and removes {choice['tokens_removed']:.1%} of the tokens"
     if choice["does_the_job"]:
         advice = f"Use --treatment {name}, the mildest of those tried that meets the aim of {aim}: {effect}."

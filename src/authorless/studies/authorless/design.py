@@ -9,7 +9,7 @@ from authorless import pipeline
 from authorless.errors import UserError, listing
 from authorless.job import Job
 from authorless.measure.parts_of_speech import loss_by_part_of_speech
-from authorless.settings import TrainSettings, TreatSettings
+from authorless.settings import TrainSettings
 from authorless.settings.study import Plan
 from authorless.studies.authorless.evidence import NONE, Evidence
 from authorless.studies.authorless.run_tables import leaders, losses, topic_measures
@@ -18,15 +18,9 @@ from authorless.studies.design import Design, Labels, Tables, Train
 from authorless.studies.findings import Findings
 from authorless.studies.stored_runs import StoredRuns
 
-THRESHOLDS = "001", "005", "01", "05", "1"
-SMALL_GRID = "af-5", "c-05", "cp-01", "cp-05", "loo-01", "loo-05"
+SMALL_GRID = "af-5 c-05 cp-01 cp-05 loo-01 loo-05 guided-6 guided".split()
 FULL_GRID = (
-    "af-1",
-    "af-5",
-    "af-10",
-    *(f"{method}-{t}" for method in ("c", "cp") for t in THRESHOLDS),
-    "loo-01",
-    "loo-05",
+    "af-1 af-5 af-10 c-001 c-005 c-01 c-05 c-1 cp-001 cp-005 cp-01 cp-05 cp-1 loo-01 loo-05 guided-6 guided".split()
 )
 
 
@@ -38,16 +32,16 @@ class Authorless(Design):
     @classmethod
     def begin(cls, plan: Plan, job: Job) -> Job:
         catalogue = job.corpus.catalogue
-        if len(job.corpus.sources()) < 2:
+        if (sources := np.count_nonzero(job.corpus.sources().sum(job.corpus.lengths))) < 2:
             seen = f" The columns are {listing(catalogue.columns, 40)}." if catalogue.columns else ""
             raise UserError(
-                f"This study compares sources and needs at least two, but the input has {len(job.corpus.sources())}."
+                f"This study compares sources and needs at least two with text, but the input has {sources}."
                 f"{seen} Name the right column with --source (in Python, a list of texts takes sources=)."
             )
         return pipeline.cleaned(job)
 
     def arms(self) -> list[Labels]:
-        grid = self.plan.treatments or (*(FULL_GRID if self.plan.full else SMALL_GRID), TreatSettings().treatment)
+        grid = self.plan.treatments or (FULL_GRID if self.plan.full else SMALL_GRID)
         treated, untreated = self._sizes()
         return [
             {"treatment": treatment, "topics": topics}

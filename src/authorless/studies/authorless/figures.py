@@ -74,7 +74,7 @@ def _histograms(topics: pl.DataFrame, metric: str, labelled: bool) -> Chart:
     bars = bars.with_columns(top=pl.col("share").cum_sum().over("row", "start"))
     bars = bars.with_columns(bottom=pl.col("top") - pl.col("share"))
     scale = alt.Scale(type="linear" if linear else "log", domain=[edges[0], edges[-1]], nice=False)
-    axis = alt.Axis(format="~g", grid=False, **{} if linear else {"values": [1e-4, 1e-3, 0.01, 0.1, 1]})
+    axis = alt.Axis(format="~g", grid=False, values=alt.Undefined if linear else [1e-4, 1e-3, 0.01, 0.1, 1])
     histogram = (
         alt.Chart()
         .mark_rect()
