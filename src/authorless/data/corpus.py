@@ -178,9 +178,15 @@ class Corpus:
 
     def sources(self, column: str = "source") -> Sources:
         """The sources that a column of `documents` names."""
-        values = self.documents[column].cast(pl.String)
-        index = (values.rank("dense").cast(pl.Int32) - 1).fill_null(-1).to_numpy()
-        return Sources(values.drop_nulls().unique().sort(), index, index[self.page_document])
+        if column not in self._sources:
+            values = self.documents[column].cast(pl.String)
+            index = (values.rank("dense").cast(pl.Int32) - 1).fill_null(-1).to_numpy()
+            self._sources[column] = Sources(values.drop_nulls().unique().sort(), index, index[self.page_document])
+        return self._sources[column]
+
+    @cached_property
+    def _sources(self) -> dict[str, Sources]:
+        return {}
 
     def source_word(self, column: str = "source") -> sparse.csr_array:
         """Counts of each word by each source, as a sparse table."""

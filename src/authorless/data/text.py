@@ -1,10 +1,11 @@
 """The running text of each page, kept on disk."""
 
 import io
+import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -17,19 +18,20 @@ _GROUP_PAGES = 512
 
 @dataclass(frozen=True)
 class PageTexts:
-    """Parquet files in one folder, with a row for each page. `owner` keeps a temporary folder alive.
+    """Parquet files in one folder, with a row for each page.
 
     A file holds consecutive pages and is named after the first of them. A document's pages, joined, are its text.
     """
 
     folder: Path
-    owner: Any = None
 
     @classmethod
     def temporary(cls) -> Self:
         """An empty store, which is deleted with this object."""
         owner = scratch_folder()
-        return cls(Path(owner.name), owner)
+        texts = cls(Path(owner.name))
+        weakref.finalize(texts, owner.cleanup)
+        return texts
 
     @staticmethod
     def pack(texts: pl.Series) -> bytes:
