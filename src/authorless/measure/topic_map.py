@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from authorless.data.arrays import Array, positions, rows_of, with_entries
 from authorless.data.state import State
@@ -52,7 +53,8 @@ def topic_map(state: State, neighbours: int = 4) -> pl.DataFrame:
     """The largest topics, largest first: `topic`, `x`, `y`, and a list of those `nearest` to it in their words."""
     topics = np.argsort(-state.topic_tokens, kind="stable")[: min(np.count_nonzero(state.topic_tokens), MAPPED_TOPICS)]
     alike = likeness(state, topics, state, topics)
-    x, y = layout(alike).T
+    with threadpool_limits(1):  # on tables this small, threads only wait for each other
+        x, y = layout(alike).T
     np.fill_diagonal(alike, 0)
     nearest = [[int(topics[j]) for j in np.argsort(-row)[:neighbours] if row[j] > 0] for row in alike]
     return pl.DataFrame({"topic": topics, "x": x, "y": y, "nearest": pl.Series(nearest, dtype=pl.List(pl.Int64))})

@@ -30,10 +30,10 @@ _SUBSAMPLING = {
     "loo": "where a source's rate of a word exceeded the {quantile:g} quantile of a gamma distribution fitted to the "
     "other sources' rates, allowing for sampling noise and two free tokens, its tokens were dropped at random down "
     "to that rate (a leave-one-out variant of Thompson and Mimno 2018)",
-    "guided": "each source's names and private words were thinned at random towards the other sources' rates; a pilot "
-    "model was then trained for up to {pilot} sweeps, and words that a source still put into topics of its own (with a "
-    "source-specific score near or above {level:g}) were thinned further in steps (an extension of Thompson and Mimno "
-    "2018)",
+    "guided": "each source's private words, such as names, were thinned at random to the other sources' rate; a pilot "
+    "model was then trained for up to {pilot} sweeps, and words that a source still put into topics of its own (with "
+    "a source-specific score near or above {level:g}) were thinned in steps towards the other sources' rate, the most "
+    "coherent of those topics being partly spared (an extension of Thompson and Mimno 2018)",
 }
 _DEDUPED = {"exact": "exact copies", "near": "exact and near copies", "passages": "copies and repeated passages"}
 _FILES = "metadata", "vocabulary", "stoplist", "keep"

@@ -57,7 +57,11 @@ export function prepare(holder) {
 export function draw(holder, rows) {
   const figure = prepare(holder);
   figure.rows = rows;
-  figure.view = figure.view.then((view) => refresh(view, holder, rows));
+  figure.view = figure.view.then((view) => {
+    const before = figure.showing;
+    figure.showing = JSON.stringify([rows, holder.clientWidth]);
+    return figure.showing === before ? view : refresh(view, holder, rows);
+  });
   return figure.view;
 }
 
