@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.large FOLDER [PARTS...]
 
-The input is pretokenized, in parts of 50 M tokens: 1 and 10 by default, which need 20 GB of disk in FOLDER.
+The input is pretokenized, in parts of 50 M tokens: 1 and 10 by default, which need 25 GB of disk in FOLDER.
 """
 
 import json

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -23,7 +24,7 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.1
-ATTEMPTS = 4  # of one call, if the workers that hold it keep dying
+ATTEMPTS = 8  # of one call, if the workers that hold it keep dying
 
 
 @dataclass(frozen=True)
@@ -124,16 +125,18 @@ class _Remote:
     def _send(self) -> None:
         if self.attempts == ATTEMPTS:
             raise ConnectionError(
-                f"{ATTEMPTS} of the cluster's workers died on the same task. See their logs; they may need more memory."
+                f"the cluster lost the same task {ATTEMPTS} times. See the workers' logs; they may need more memory."
             )
         self.attempts += 1
         _wait_for_threads(self.client)
         try:
             (self.sent,) = self.client.scatter([self.task], hash=False)
         except (OSError, KeyError):  # the worker died while it was taking the data
+            time.sleep(POLL_SECONDS * 2**self.attempts)  # until the scheduler has noticed
             self._send()
         else:
-            self.future = self.client.submit(_Task.run, self.sent, pure=False)
+            name = getattr(self.task.function, "__name__", "task")  # as Dask's dashboard shows it
+            self.future = self.client.submit(_Task.run, self.sent, key=f"{name}-{uuid.uuid4().hex}")
 
     def result(self) -> Any:
         while True:

@@ -1,7 +1,10 @@
 """Arrays with an entry for each token: where they live, and how they are counted."""
 
+import mmap
 import tempfile
+import weakref
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +15,16 @@ from scipy import sparse
 Array = NDArray[Any]
 
 IN_MEMORY_BYTES = 1 << 26
+_SORTED_AT_ONCE = 1 << 14
+
+_mappings: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
 
 
 def allocate(size: int, dtype: DTypeLike) -> Array:
     """A zeroed array. A large one is backed by a temporary file, so that memory does not bound the corpus."""
     if size * np.dtype(dtype).itemsize <= IN_MEMORY_BYTES:
         return np.zeros(size, dtype)
+    release_mapped()  # a new array starts a new stage, which needs few of the earlier ones
     with tempfile.TemporaryFile() as file:
         # Writing, unlike seeking, claims the space: a full disk is then an OSError here, not a crash later.
         total = size * np.dtype(dtype).itemsize
@@ -25,7 +32,21 @@ def allocate(size: int, dtype: DTypeLike) -> Array:
         for start in range(0, total, len(zeros)):
             file.write(zeros[: total - start])
         file.flush()
-        return np.asarray(np.memmap(file, dtype, "r+", shape=(size,)))
+        return releasable(np.memmap(file, dtype, "r+", shape=(size,)))
+
+
+def releasable(mapped: np.memmap[Any, Any]) -> Array:
+    """A file's array as a plain one, which `release_mapped` applies to."""
+    if isinstance(mapped.base, mmap.mmap):
+        _mappings[id(mapped.base)] = mapped.base
+    return np.asarray(mapped)
+
+
+def release_mapped() -> None:
+    """Hand the memory of file-backed arrays to the system's cache. They keep their contents, and come back on use."""
+    for reference in _mappings.valuerefs() if hasattr(mmap, "MADV_DONTNEED") else ():
+        if (mapping := reference()) is not None:
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def offsets_of(lengths: Array) -> Array:
@@ -73,10 +94,12 @@ def with_entries(table: sparse.csr_array, values: Array) -> sparse.csr_array:
 
 def ranks_in_rows(table: sparse.csr_array, ties: Array | None = None) -> Array:
     """Each stored entry's rank in its row, from 0 for the largest. Ties go to the lower of `ties`, or the first."""
-    rows = rows_of(table)
-    order = np.lexsort((-table.data, rows) if ties is None else (ties, -table.data, rows))
-    ranks = np.empty(table.nnz, np.int64)
-    ranks[order] = np.arange(table.nnz) - table.indptr[rows]
+    rows, ranks = rows_of(table), np.empty(table.nnz, np.int64)
+    # A few whole rows at a time, so that the sort stays in the processor's cache.
+    for start, stop in pairwise([*np.unique(table.indptr[rows[::_SORTED_AT_ONCE]]), table.nnz]):
+        keys = -table.data[start:stop], rows[start:stop]
+        order = np.lexsort(keys if ties is None else (ties[start:stop], *keys))
+        ranks[start + order] = np.arange(start, stop) - table.indptr[rows[start:stop]]
     return ranks
 
 

@@ -14,6 +14,8 @@ from filelock import FileLock, Timeout
 from authorless.data.scratch import OUR_PREFIX, clear_leftovers, own_prefix
 from authorless.errors import UserError
 
+MANIFEST, NEXT_MANIFEST = "authorless.json", "authorless-next.json"
+
 # The parts of a model are named after their checksums.
 NAME_DIGITS = 16
 _PART_NAME = re.compile(rf"\w+-[0-9a-f]{{{NAME_DIGITS}}}(\.npy|\.parquet|/[0-9]{{12}}\.parquet)", re.ASCII)
@@ -96,7 +98,9 @@ def claim_file(path: str | os.PathLike[str], overwrite: bool) -> Path:
 
 def is_vacant(path: Path) -> bool:
     """Whether there is nothing here, or only what a killed process left before it had saved anything."""
-    if is_unfinished_or_part(path) or not os.path.lexists(path):
+    # A baseline is stored before its main model.
+    unattached = path.parts[-3:] == ("baseline", "model", NEXT_MANIFEST)
+    if unattached or is_unfinished_or_part(path) or not os.path.lexists(path):
         return True
     return path.is_dir() and not path.is_symlink() and all(map(is_vacant, path.iterdir()))
 

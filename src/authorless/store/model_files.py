@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, releasable
 from authorless.data.text import PageTexts
 from authorless.store.model_writer import sha256_of
 
@@ -43,7 +43,7 @@ class ModelFiles:
         self, name: str, dtype: Any = None, size: int | None = None, least: int = 0, below: int | None = None
     ) -> Array:
         """A flat array of numbers, memory-mapped. With `below`, each is at least `least` and less than that."""
-        array = np.asarray(np.lib.format.open_memmap(self.paths[name], mode="r"))
+        array = releasable(np.lib.format.open_memmap(self.paths[name], mode="r"))
         require(array.ndim == 1 and array.dtype.kind in "iufb" and array.flags.aligned, f"{name} is not a flat array")
         require(dtype is None or array.dtype == dtype, f"{name} has the type {array.dtype}")
         require(size is None or len(array) == size, f"{name} has {len(array):,} entries, not {size}")

@@ -15,8 +15,9 @@ from authorless.data.state import State
 from authorless.errors import UserError
 from authorless.job import Job
 from authorless.settings import ComputeSettings, Settings
+from authorless.store.files import MANIFEST
 from authorless.store.model_files import DamageError, ModelFiles, require
-from authorless.store.model_writer import FORMAT_VERSION, MANIFEST, checksum_of
+from authorless.store.model_writer import FORMAT_VERSION, checksum_of
 from authorless.treat.subsample import NO_RATES
 
 MOST_PRIOR = 1e12  # far above any real one, and far below what overflows the kernels' 32-bit sums

@@ -16,13 +16,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, release_mapped
 from authorless.data.corpus import SHARD_TOKENS
 from authorless.data.text import PageTexts
 from authorless.errors import UserError
 from authorless.job import Job
 from authorless.store.files import (
+    MANIFEST,
     NAME_DIGITS,
+    NEXT_MANIFEST,
     is_unfinished_or_part,
     put_in_place,
     replacing,
@@ -31,7 +33,6 @@ from authorless.store.files import (
 )
 
 FORMAT_VERSION = 1
-MANIFEST, NEXT_MANIFEST = "authorless.json", "authorless-next.json"
 PREPARED_ARRAYS = "word", "offsets", "page_document", "page_number", "tag", "digest", "capitals"
 
 Entries = dict[str, dict[str, Any]]
@@ -129,6 +130,7 @@ def _as_npy(array: Array) -> Iterator[bytes]:
     yield header.getvalue()
     for start in range(0, len(array), SHARD_TOKENS):
         yield array[start : start + SHARD_TOKENS].astype(dtype, copy=False).tobytes()
+    release_mapped()
 
 
 def _as_parquet(table: pl.Series | pl.DataFrame) -> Iterator[bytes]:

@@ -16,9 +16,18 @@ from authorless.data.scratch import clear_leftovers
 from authorless.errors import UserError
 from authorless.job import Job, timing
 from authorless.results import Results
-from authorless.store.files import claim_folder, how_to_resume, is_vacant, locked, resumable, write_text
+from authorless.store.files import (
+    MANIFEST,
+    NEXT_MANIFEST,
+    claim_folder,
+    how_to_resume,
+    is_vacant,
+    locked,
+    resumable,
+    write_text,
+)
 from authorless.store.model_reader import read_job
-from authorless.store.model_writer import MANIFEST, NEXT_MANIFEST, ModelWriter, sweep_up
+from authorless.store.model_writer import ModelWriter, sweep_up
 from authorless.store.tables import write_csv, write_parquet
 
 MODEL, BASELINE = "model", "baseline"

@@ -1,0 +1,137 @@
+"""What an output may replace, and what it may not."""
+
+import os
+
+import polars as pl
+import pytest
+
+import authorless
+from authorless import UserError
+from authorless.store.files import claim_file, replacing
+from authorless.store.run_folder import holding
+
+MINE = "notes.txt", "model/notes.txt", "model/topic.npy", "baseline/figure.png", "baseline/model/x.parquet", "a/b.csv"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
+    (path := tmp_path / "table.csv").write_text("old")
+    with pytest.raises(ZeroDivisionError), replacing(path) as temporary:
+        temporary.write_text("half") / 0
+    assert contents(tmp_path) == {path: b"old"}
+
+
+def test_a_file_is_replaced_only_when_asked(tmp_path):
+    (path := tmp_path / "table.csv").write_text("old")
+    with pytest.raises(UserError, match="already exists"):
+        claim_file(path, overwrite=False)
+    with pytest.raises(UserError, match="is a folder"):
+        claim_file(tmp_path, overwrite=True)
+    assert claim_file(path, overwrite=True).read_text() == "old"
+
+
+def test_a_run_is_replaced_only_when_asked(tmp_path, tiny):
+    tiny.fit(tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match="--overwrite"):
+        tiny.fit(tmp_path, seed=1)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["corpus.csv", "topics.csv", "summary.json", "model/weights.npy", ".hidden"])
+def test_a_folder_of_the_users_own_is_never_replaced(tmp_path, tiny, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    tiny.write(tmp_path / name)
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match="never replaced"):
+        tiny.fit(tmp_path, tmp_path, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+def test_the_users_files_stay_and_none_of_the_old_run_does(tmp_path, tiny, files_in):
+    folder, fresh = tmp_path / "run", tmp_path / "fresh"
+    table = {"text": tiny.texts, "author": tiny.sources, "year": ["1850", "1900"] * 12}
+    tiny.fit(folder, pl.DataFrame(table), source=["author", "year"], baseline=True)
+    (text,) = folder.glob("model/text-*")
+    mine = {*MINE, f"model/{text.name}/notes.txt"}
+    for name in mine:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(name)
+    assert {"other_sources.csv", "baseline/topics.csv"} < files_in(folder)
+    tiny.fit(folder, overwrite=True, passages=False, seed=1)
+    tiny.fit(fresh, passages=False, seed=1)
+    assert files_in(folder) == files_in(fresh) | mine
+    assert [(folder / name).read_text() for name in mine] == list(mine)
+    assert not list(fresh.glob("model/text*"))
+    assert authorless.load(folder).baseline is None
+
+
+def test_a_baseline_never_goes_among_the_users_files(tmp_path, tiny):
+    tiny.fit(tmp_path)
+    with pytest.raises(UserError, match="kept for the baseline"):
+        tiny.fit(tmp_path / "baseline")
+    (tmp_path / "baseline").mkdir()
+    (tmp_path / "baseline/topics.csv").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match="files of yours"):
+        tiny.fit(tmp_path, baseline=True, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("mistake", [{"min_docs": 10_000}, {"treatment": "af-4"}])
+def test_a_new_run_that_is_refused_leaves_the_old_one_as_it_was(tmp_path, tiny, mistake):
+    tiny.fit(tmp_path, baseline=True)
+    before = contents(tmp_path)
+    with pytest.raises(UserError) as refused:
+        tiny.fit(tmp_path, overwrite=True, baseline=True, **mistake)
+    assert contents(tmp_path) == before
+    assert not hasattr(refused.value, "__notes__")
+
+
+def test_a_damaged_run_can_be_replaced_by_the_same_again(tmp_path, tiny):
+    expected = tiny.fit(tmp_path).state.sha256()
+    for path in contents(tmp_path / "model"):
+        os.truncate(path, 10)
+    tiny.fit(tmp_path, overwrite=True)
+    assert authorless.load(tmp_path).state.sha256() == expected
+
+
+def test_a_loaded_model_is_saved_over_its_own_folder(tmp_path, tiny):
+    first = tiny.fit(tmp_path / "run", baseline=True)
+    loaded = authorless.load(tmp_path / "run")
+    loaded.save(tmp_path / "run", overwrite=True)
+    assert authorless.load(tmp_path / "run").baseline.topics.equals(first.baseline.topics)
+    loaded.edit(stoplist=["themeaaaa"]).save(tmp_path / "run", overwrite=True)
+    assert "themeaaaa" not in authorless.load(tmp_path / "run").corpus.vocabulary
+    assert loaded.corpus.text.of([0, 23]) == [tiny.texts[0], tiny.texts[23]]
+    assert loaded.documents.equals(first.documents)
+
+
+def test_a_model_whose_run_was_replaced_never_takes_the_new_runs_text(tmp_path, tiny):
+    tiny.fit(tmp_path / "run")
+    loaded = authorless.load(tmp_path / "run")
+    tiny.fit(tmp_path / "run", tiny.texts[::-1], sources=tiny.sources, overwrite=True)
+    with pytest.raises(UserError, match="moved or replaced"):
+        loaded.save(tmp_path / "copy")
+    assert not (tmp_path / "copy").exists()
+
+
+def test_an_output_may_lie_in_the_input_or_hold_it(tmp_path, tiny):
+    for number, (source, text) in enumerate(zip(tiny.sources, tiny.texts, strict=True)):
+        (tmp_path / "books" / source).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "books" / source / f"{number:02}.txt").write_text(text)
+    first = tiny.fit(tmp_path / "books/run", tmp_path / "books", baseline=True)
+    again = tiny.fit(tmp_path / "books/run", tmp_path / "books", overwrite=True)
+    corpus = tiny.write(tmp_path / "books/run/corpus.csv")
+    inside = tiny.fit(tmp_path / "books/run", corpus, overwrite=True)
+    assert first.state.sha256() == again.state.sha256() == inside.state.sha256()
+    assert corpus.exists()
+
+
+def test_a_held_run_also_holds_its_baseline(tmp_path, tiny):
+    tiny.fit(tmp_path, baseline=True)
+    with holding(tmp_path, overwrite=True), pytest.raises(UserError, match="Another process"):
+        authorless.resume(tmp_path / "baseline")

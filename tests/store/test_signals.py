@@ -1,0 +1,121 @@
+"""Real signals, to real processes."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+import authorless
+from authorless import UserError, parallel
+from authorless.settings import ComputeSettings
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+
+
+def started(*arguments, **environment):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": os.environ | environment}
+    return subprocess.Popen([sys.executable, *map(str, arguments)], preexec_fn=as_in_a_terminal, **streams)
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_a_run_is_held_until_it_is_stopped_and_then_resumes(tmp_path, tiny, name, status):
+    corpus, folder = tiny.write(tmp_path / "corpus.csv"), tmp_path / "run"
+    manifest = folder / "model/authorless.json"
+    options = "--topics=4", "--sweeps=10000000", "--treatment=none", "--max-doc-share=1"
+    with started("-m", "authorless", "fit", corpus, "-o", folder, *options) as process:
+        try:
+            wait_for(lambda: manifest.exists() and json.loads(manifest.read_bytes())["state"], process)
+            for second in (lambda: tiny.fit(folder, overwrite=True), lambda: authorless.resume(folder)):
+                with pytest.raises(UserError, match="Another process is writing"):
+                    second()
+        finally:
+            process.send_signal(getattr(signal, name))
+        said = process.communicate()[1]
+    assert process.returncode == status
+    assert "Traceback" not in said
+    assert (f"Finish it with: authorless resume {folder}" in said) == (name == "SIGINT")
+    sweeps = json.loads(manifest.read_bytes())["state"]["sweeps"] + 60
+    unbroken = authorless.fit(corpus, topics=4, sweeps=sweeps, treatment="none", max_doc_share=1)
+    assert authorless.resume(folder, sweeps=sweeps).state.sha256() == unbroken.state.sha256()
+
+
+DEAF = """
+import pathlib, time
+from authorless.cli.interrupts import answering
+from authorless.store import files
+
+with answering():
+    files.resumable.add(pathlib.Path("my run"))
+    while True:
+        try:
+            print("ready", flush=True)
+            time.sleep(600)
+        except KeyboardInterrupt:
+            pass
+"""
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
+def test_a_signal_ends_even_work_that_does_not_listen(name, status):
+    with started("-c", DEAF) as process:
+        process.stdout.readline()
+        process.send_signal(getattr(signal, name))
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == status
+    assert said == "Interrupted. The work so far is saved. Finish it with: authorless resume 'my run'\n"
+
+
+def test_an_interrupt_does_not_wait_for_other_threads():
+    release, ended = threading.Event(), []
+
+    def calls():
+        yield (30,)
+        raise KeyboardInterrupt
+
+    with parallel.using(ComputeSettings(threads=2)), pytest.raises(KeyboardInterrupt):
+        list(parallel.each(lambda seconds: ended.append(release.wait(seconds)), calls()))
+    assert ended == []
+    release.set()
+
+
+HOARDER = """
+import pathlib, sys, time
+from authorless.data.scratch import scratch_folder
+from authorless.store.files import claim_folder, replacing
+
+kept = scratch_folder()
+with claim_folder(sys.argv[1], False, "a run", "marker") as folder, replacing(folder / "table.csv") as half:
+    half.write_text("half")
+    print("ready", flush=True)
+    time.sleep(600)
+"""
+
+
+def test_what_a_killed_process_left_is_cleared_and_a_living_ones_is_not(tmp_path, tiny, monkeypatch, files_in):
+    from authorless.data.scratch import scratch_folder
+
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    with started("-c", HOARDER, tmp_path / "run", TMPDIR=str(temporary)) as process:
+        process.stdout.readline()
+        scratch_folder().cleanup()
+        living = list(temporary.iterdir())
+        process.kill()
+    assert (len(living), len(files_in(tmp_path / "run"))) == (1, 2)
+    tiny.fit(tmp_path / "run")
+    assert not living[0].exists()
+    assert not list((tmp_path / "run").rglob(".*"))
