@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.special import entr, rel_entr
 
 from authorless import parallel
-from authorless.data.arrays import Array, look_up, ranks_in_rows, rows_of, tally, total, with_entries
-from authorless.data.corpus import Shard, Sources
+from authorless.data.arrays import Array, allocate, offsets_of, ranks_in_rows, rows_of, tally, total, with_entries
+from authorless.data.corpus import SHARD_TOKENS, Shard, Sources
 from authorless.data.state import State
 from authorless.measure.words import TOP_WORDS, TopWords
 
@@ -30,40 +30,46 @@ def _entropy(counts: sparse.csr_array) -> Array:
     return np.where(np.diff(counts.indptr) > 0, bits, np.nan)
 
 
-def _divergence(whole: sparse.csr_array, part: sparse.csr_array) -> Array:
-    """Jensen-Shannon divergence in bits between rows, where `part` has no word that `whole` lacks.
-
-    An empty part gets 1, the worst value, where the paper's script gives NaN.
-    """
-    part.eliminate_zeros()
-    part.sort_indices()
-    p, q = _normalised(whole).data, look_up(_normalised(part), rows_of(whole), whole.indices)
+def _divergence(whole: Array, part: Array) -> float:
+    """Jensen-Shannon divergence in bits. An empty part gets 1, the worst value, where the paper's script gives NaN."""
+    if not part.any():
+        return 1.0
+    p, q = whole / whole.sum(), part / part.sum()
     middle = (p + q) / 2
-    bits = with_entries(whole, rel_entr(p, middle) + rel_entr(q, middle)).sum(axis=1) / (2 * np.log(2))
-    return np.select([np.diff(whole.indptr) == 0, np.diff(part.indptr) == 0], [np.nan, 1], bits.clip(0, 1))
+    return float(np.clip((rel_entr(p, middle) + rel_entr(q, middle)).sum() / (2 * np.log(2)), 0, 1))
+
+
+def _sorted_by_topic(state: State, sources: Sources, starts: Array) -> tuple[Array, Array]:
+    """The word and the source of each token that has a source. Topic k's tokens begin at `starts[k]`."""
+    word, source = allocate(starts[-1], np.uint32), allocate(starts[-1], np.min_scalar_type(len(sources)))
+    filled = starts[:-1].copy()
+    for shard in state.corpus.shards:
+        of_token, topic = shard.spread(sources.of_page), state.topic[shard.tokens]
+        order = np.argsort(topic, kind="stable")
+        order = order[of_token[order] >= 0]
+        counts = np.bincount(topic[order], minlength=state.topic_count)
+        places = np.repeat(filled - offsets_of(counts)[:-1], counts) + np.arange(len(order))
+        word[places], source[places] = state.corpus.word[shard.tokens][order], of_token[order]
+        filled += counts
+    return word, source
 
 
 def _divergences(state: State, sources: Sources) -> tuple[Array, Array]:
-    """Minus-major (Eq. 2) and balanced (Eq. 3) divergence of each topic."""
-    by_topic = state.source_topic(sources).T.tocsr()
-    pairs = by_topic.nnz
-    pair_number = with_entries(by_topic, np.arange(1, pairs + 1))
-
-    def over_pairs(weights: Array) -> sparse.csr_array:
-        return sparse.csr_array((weights, np.arange(pairs), by_topic.indptr), shape=(state.topic_count, pairs))
-
-    # Each (topic, source) pair's words count with a weight: 1 in the topic itself, 0 for its major source in
-    # Eq. 2, and 1/N(k, a) in Eq. 3.
-    weights = np.ones(pairs), (ranks_in_rows(by_topic) > 0).astype(float), 1 / by_topic.data
-    weighing = sparse.vstack([over_pairs(weight) for weight in weights], format="csr")
-
-    def count(shard: Shard) -> sparse.csr_array:
-        pair = look_up(pair_number, state.topic[shard.tokens], shard.spread(sources.of_page)) - 1
-        return weighing @ tally(pair, state.corpus.word[shard.tokens], (pairs, len(state.corpus.vocabulary)))
-
-    counts, k = total(parallel.each(count, zip(state.corpus.shards), local=True)), state.topic_count
-    whole, minus_major, balanced = (counts[start : start + k] for start in (0, k, 2 * k))
-    return _divergence(whole, minus_major), _divergence(whole, balanced)
+    """Minus-major (Eq. 2) and balanced (Eq. 3) divergence of each topic; NaN for an empty one."""
+    by_topic, width = state.source_topic(sources).T.tocsr(), len(state.corpus.vocabulary)
+    starts = offsets_of(by_topic.sum(axis=1))
+    word, source = _sorted_by_topic(state, sources, starts)
+    minus_major, balanced = np.full((2, state.topic_count), np.nan)
+    for topic in np.flatnonzero(np.diff(starts)):
+        sizes, counts = by_topic[[topic]].toarray()[0], np.zeros((3, width))
+        # A token counts 1 in the topic itself, 0 if it is the major source's in Eq. 2, and 1/N(k, a) in Eq. 3.
+        weights = np.ones(len(sizes)), np.arange(len(sizes)) != sizes.argmax(), 1 / np.maximum(sizes, 1)
+        for start in range(starts[topic], starts[topic + 1], SHARD_TOKENS):
+            part = slice(start, min(start + SHARD_TOKENS, starts[topic + 1]))
+            counts += [np.bincount(word[part], weight[source[part]], width) for weight in weights]
+        whole, *parts = counts[:, counts[0] > 0]
+        minus_major[topic], balanced[topic] = (_divergence(whole, part) for part in parts)
+    return minus_major, balanced
 
 
 def excess(source_topic: sparse.csr_array) -> sparse.csr_array:

@@ -1,12 +1,13 @@
 """Each topic's top words."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array, look_up, ranks_in_rows, rows_of
+from authorless.data.arrays import Array, look_up
 from authorless.data.state import State
 
 TOP_WORDS = 20
@@ -25,13 +26,14 @@ class TopWords:
     @classmethod
     def of(cls, state: State, top: int = TOP_WORDS) -> "TopWords":
         """Up to `top` words with a token in each topic. As in Mallet, a tie goes to the word that appears later."""
-        counts = state.topic_word
-        ranks = ranks_in_rows(counts, ties=-state.corpus.first_seen[counts.indices])
-        chosen = np.flatnonzero(ranks < top)
-        topic = rows_of(counts)[chosen]
-        order = np.lexsort((ranks[chosen], topic))
-        chosen = chosen[order]
-        return cls(topic[order], ranks[chosen], counts.indices[chosen], counts.data[chosen], counts.shape)
+        counts, first_seen, lists = state.topic_word, state.corpus.first_seen, []
+        for start, end in pairwise(counts.indptr):
+            row = counts.data[start:end]
+            entries = start + np.flatnonzero(row >= (np.partition(row, -top)[-top] if len(row) > top else 0))
+            lists.append(entries[np.lexsort((-first_seen[counts.indices[entries]], -counts.data[entries]))[:top]])
+        sizes, chosen = [len(entries) for entries in lists], np.concatenate(lists)
+        topic, rank = np.repeat(np.arange(len(lists)), sizes), np.concatenate([np.arange(size) for size in sizes])
+        return cls(topic, rank, counts.indices[chosen], counts.data[chosen], counts.shape)
 
     def find(self, topic: Array, word: Array) -> Array:
         """For some tokens, the index here of their topic and word, or −1 if the word is not a top word of it."""
