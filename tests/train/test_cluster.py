@@ -71,8 +71,8 @@ def test_each_worker_holds_only_its_share_and_word_groups_go_round_once_a_sweep(
     with closing(ClusterEngine(start, settings, client)) as engine:
         engine.sweep(1, start.alpha, start.beta)
         assert members(client) == [(len(corpus.word) // 3, 2)] * 3
-        word_table, totals = 6 * engine.layout.words.rows * 80, 8 * 80
-        assert engine.bytes_moved == 3 * word_table + 6 * 4 * totals
+        word_table = 6 * engine.layout.words.rows * 80
+        assert 3 * word_table / 32 < engine.bytes_moved < 3 * word_table * 33 / 32 + 6 * 4 * 8 * 80
 
 
 def test_an_interrupted_run_frees_the_workers(client, corpus):

@@ -188,9 +188,18 @@ def test_the_memory_needed_is_close_to_what_the_tables_take(corpus):
     assert memory_needed(corpus, settings) == pytest.approx(taken, rel=0.1)
 
 
+@pytest.fixture
+def _ctrl_c_is_heard():
+    """A shell starts background jobs with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_ctrl_c_is_heard")
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs a signal to the main thread")
 def test_ctrl_c_ends_the_run_and_its_threads(corpus):
-    before = threading.active_count()
+    before = set(threading.enumerate())
     timer = threading.Timer(0.1, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
 
     def start_timer(_):
@@ -198,6 +207,6 @@ def test_ctrl_c_ends_the_run_and_its_threads(corpus):
             timer.start()
 
     with parallel.using(ComputeSettings(threads=4)), pytest.raises(KeyboardInterrupt):
-        train(corpus, replace(QUICK, sweeps=10_000_000, topics=2000), checkpoint=start_timer)
+        train(corpus, replace(QUICK, sweeps=20_000, topics=2000), checkpoint=start_timer)
     timer.join()
-    assert threading.active_count() == before
+    assert set(threading.enumerate()) <= before

@@ -4,8 +4,7 @@ It is made of the interpreter's own locks, which exist on every platform and nee
 """
 
 import ctypes
-from collections.abc import Iterator
-from contextlib import contextmanager
+import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -34,17 +33,13 @@ class Barrier(NamedTuple):
     stop: Array
 
 
-@contextmanager
-def barrier_for(threads: int) -> Iterator[Barrier]:
-    """A barrier for as long as the block runs."""
-    locks = [_new_lock() for _ in range(threads)]
-    for lock in locks:
+def barrier_for(threads: int) -> Barrier:
+    """A new barrier. Its locks are freed when nothing refers to it, and so never under a waiting thread."""
+    gates = np.array([_new_lock() for _ in range(threads)], np.uint64)
+    for lock in gates.tolist():
         _take_lock(lock, 0)
-    try:
-        yield Barrier(np.array(locks, np.uint64), np.zeros(1, np.int64), np.zeros(1, np.int64))
-    finally:
-        for lock in locks:
-            _free_lock(lock)
+        weakref.finalize(gates, _free_lock, lock).atexit = False
+    return Barrier(gates, np.zeros(1, np.int64), np.zeros(1, np.int64))
 
 
 @operation(types.int64, None)

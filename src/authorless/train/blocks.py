@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
@@ -53,10 +52,8 @@ class Blocks:
             for _ in range(self.threads)
         ]
         self.changes = aligned_zeros(self.threads * self.width, np.int64).reshape(self.threads, -1)
-        self.resources = ExitStack()
-        self.barrier = self.resources.enter_context(barrier_for(self.threads))
+        self.barrier = barrier_for(self.threads)
         self.pool = ThreadPoolExecutor(self.threads)
-        self.resources.callback(self.pool.shutdown, cancel_futures=True)
 
     def load(self, group: int, word: Array, topic: Array) -> Array:
         """Take in one page group's tokens, in corpus order. Returns how many each topic has."""
@@ -140,7 +137,7 @@ class Blocks:
     def close(self) -> None:
         """Stop the threads, even in the middle of a sweep."""
         self.barrier.stop[0] = 1
-        self.resources.close()
+        self.pool.shutdown(cancel_futures=True)
 
     def _span(self, group: int) -> slice:
         return slice(self.token_edges[group], self.token_edges[group + 1])

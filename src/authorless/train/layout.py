@@ -1,7 +1,8 @@
 """How a model's tokens are ordered for sampling, and how they are put back in the corpus's order."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +10,7 @@ from scipy import sparse
 from authorless import parallel
 from authorless.data.arrays import Array, offsets_of
 from authorless.data.corpus import Corpus, Shard
-from authorless.settings import TrainSettings
+from authorless.settings import ComputeSettings, TrainSettings
 from authorless.train.words import WordLayout
 
 
@@ -41,4 +42,9 @@ class Layout:
             places = np.arange(len(values), dtype=sparse.get_index_dtype(maxval=len(values)))
             topic[group.tokens][self.by_word(corpus.word[group.tokens], np.diff(group.offsets), places).data] = values
 
-        list(parallel.each(restore_group, zip(groups, by_word, strict=True), local=True))
+        self.each_group(restore_group, zip(groups, by_word, strict=True))
+
+    def each_group(self, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """Make a call for each page group. Sorting one takes twice the memory of holding it, so few go at once."""
+        with parallel.using(ComputeSettings(threads=min(parallel.workers().threads, max(self.grid // 8, 2)))):
+            return list(parallel.each(function, calls, local=True))

@@ -14,6 +14,7 @@ from authorless.data.arrays import Array
 from authorless.train.blocks import Blocks
 from authorless.train.engine import Histogram
 from authorless.train.layout import Layout
+from authorless.train.packing import pack, unpack
 
 Address = tuple[str, str]  # a worker, and the key of a `Member` on it
 
@@ -25,8 +26,9 @@ async def call(send: Callable[..., Awaitable[Any]], key: str, method: str, *argu
 
     Dask's own proxies for actors do the same, but would start a client on every worker that holds one.
     """
-    message = {"actor": key, "function": method, "args": [*map(to_serialize, arguments)], "kwargs": {}}
-    reply = await send(**message)
+    # Plain values travel in the message itself, which is several times quicker.
+    wrapped = [value if isinstance(value, int | str | bytes) else to_serialize(value) for value in arguments]
+    reply = await send(actor=key, function=method, args=wrapped, kwargs={})
     if reply["status"] != "OK":
         raise reply["exception"]
     return reply["result"]
@@ -40,7 +42,7 @@ class Member:
         self.blocks = Blocks(layout, first_group, lengths, self.worker.state.nthreads)
         weakref.finalize(self, self.blocks.close)
         self.totals = np.zeros(self.blocks.width, np.int64)
-        self.inbox: dict[tuple[int, str], asyncio.Future[Array]] = defaultdict(asyncio.Future)
+        self.inbox: dict[tuple[int, str], asyncio.Future[tuple[bytes, ...]]] = defaultdict(asyncio.Future)
         self.step = self.bytes_sent = 0
 
     async def load(self, group: int, word: Array, topic: Array) -> None:
@@ -68,7 +70,7 @@ class Member:
         """A page group's topics, sorted by word."""
         return self.blocks.topics_of(group)
 
-    async def deliver(self, step: int, subject: str, content: Array) -> None:
+    async def deliver(self, step: int, subject: str, *content: bytes) -> None:
         """Take a message from another member."""
         self.inbox[step, subject].set_result(content)
 
@@ -89,25 +91,30 @@ class Member:
     async def _pass_on(self, slot: Array) -> None:
         """Give the word group that is done with to the member before, and take one from the member after."""
         if len(self.ring) > 1:
-            _, slot[:] = await asyncio.gather(self._send(self.rank - 1, "words", slot.copy()), self._receive("words"))
+            _, words = await asyncio.gather(self._send(self.rank - 1, "words", *pack(slot)), self._receive("words"))
+            unpack(words[0], words[1], slot)
 
     async def _sum_over_members(self, own: Array) -> Array:
         """Add up along a binary tree, and pass the sum back down it."""
         children = range(2 * self.rank + 1, min(2 * self.rank + 3, len(self.ring)))
         for child in children:
-            own = own + await self._receive(f"part from {child}")
+            own = own + await self._receive_totals(f"part from {child}")
         if self.rank > 0:
-            sending = self._send((self.rank - 1) // 2, f"part from {self.rank}", own)
-            _, own = await asyncio.gather(sending, self._receive("sum"))
-        await asyncio.gather(*(self._send(child, "sum", own) for child in children))
+            sending = self._send((self.rank - 1) // 2, f"part from {self.rank}", own.tobytes())
+            _, own = await asyncio.gather(sending, self._receive_totals("sum"))
+        await asyncio.gather(*(self._send(child, "sum", own.tobytes()) for child in children))
         return own.copy()
 
-    async def _send(self, rank: int, subject: str, content: Array) -> None:
+    async def _send(self, rank: int, subject: str, *content: bytes) -> None:
         worker, key = self.ring[rank]
-        self.bytes_sent += content.nbytes
-        await call(self.worker.rpc(worker).actor_execute, key, "deliver", self.step, subject, content)
+        self.bytes_sent += sum(map(len, content))
+        await call(self.worker.rpc(worker).actor_execute, key, "deliver", self.step, subject, *content)
 
-    async def _receive(self, subject: str) -> Array:
+    async def _receive_totals(self, subject: str) -> Array:
+        (content,) = await self._receive(subject)
+        return np.frombuffer(content, np.int64)
+
+    async def _receive(self, subject: str) -> tuple[bytes, ...]:
         """Wait for a message. If the sender has died, the client lets go of all members, which ends the wait."""
         message = self.inbox[self.step, subject]
         while not message.done():

@@ -5,6 +5,8 @@ to zero stays until its place is needed. Between sweeps lists are sorted and hav
 the tokens' topics alone, and a run can be continued from those.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy import uint64
 
@@ -17,6 +19,7 @@ from authorless.train.vectors import LANES, prefetch
 
 DENSE_TOPICS = 64  # up to here, a dense row is quicker to weigh than a list
 MOST_LISTED_TOKENS = 0xFFFF
+FILL_TOKENS = 1 << 17  # counted at a time
 
 
 def is_dense(lengths: Array, topics: int) -> Array:
@@ -32,6 +35,13 @@ def page_starts(lengths: Array, topics: int) -> Array:
 
 def fill(table: Array, starts: Array, lengths: Array, topic: Array, topics: int) -> None:
     """Write the counts of consecutive pages, given their tokens' topics."""
+    offsets = offsets_of(lengths)
+    edges = np.searchsorted(offsets, np.arange(0, len(topic), FILL_TOKENS))
+    for first, end in pairwise([*edges, len(lengths)]):
+        _fill_some(table, starts[first : end + 1], lengths[first:end], topic[offsets[first] : offsets[end]], topics)
+
+
+def _fill_some(table: Array, starts: Array, lengths: Array, topic: Array, topics: int) -> None:
     dense = is_dense(lengths, topics)
     table[starts[0] : starts[-1]] = np.repeat(np.where(dense, 0, EMPTY).astype(np.uint32), np.diff(starts))
     counts = tally(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), topic, (len(lengths), topics))

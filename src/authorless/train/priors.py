@@ -9,7 +9,8 @@ from authorless.train.engine import Histogram, Histograms
 
 # Where the counts say little, as in a tiny corpus, the steps run to zero or infinity. These bounds keep every
 # weight well inside the range of the sampler's 32-bit numbers.
-LEAST_PRIOR, MOST_ALPHA, MOST_BETA = 1e-10, 1e6, 1e3
+LEAST_ALPHA, MOST_ALPHA = 1e-10, 1e6
+LEAST_BETA, MOST_BETA = 1e-6, 1e3
 BETA_STEPS = 200
 
 
@@ -21,11 +22,11 @@ def alpha_evidence(counts: Histograms, lengths: Histogram, alpha: Array) -> Arra
 def next_alpha(alpha: Array, evidence: Array) -> Array:
     """One step: α_k ← α_k (evidence of topic k + 1.001) / (evidence of the lengths − 1), with Mallet's constants.
 
-    Those constants make Σα grow without end unless the pages outweigh them, so with less evidence than that α stays.
+    In a tiny corpus those constants outweigh the evidence, and would make Σα negative or endless. There α stays.
     """
     if evidence[-1] <= len(alpha) + 1:
         return alpha
-    return np.clip(alpha * (evidence[:-1] + 1.001) / (evidence[-1] - 1), LEAST_PRIOR, MOST_ALPHA)
+    return np.clip(alpha * (evidence[:-1] + 1.001) / (evidence[-1] - 1), LEAST_ALPHA, MOST_ALPHA)
 
 
 def next_beta(beta: float, counts: Histograms, word_count: int) -> float:
@@ -36,7 +37,7 @@ def next_beta(beta: float, counts: Histograms, word_count: int) -> float:
     )
     for _ in range(BETA_STEPS if counts.topic_tokens.any() else 0):
         factor = _gain(cells, beta) / (word_count * _gain(totals, word_count * beta))
-        before, beta = beta, min(max(beta * factor, LEAST_PRIOR), MOST_BETA)
+        before, beta = beta, min(max(beta * factor, LEAST_BETA), MOST_BETA)
         if abs(beta - before) < 1e-7 * beta:
             break
     return beta

@@ -23,7 +23,7 @@ class ThreadEngine:
         lengths = [np.diff(group.offsets) for group in self.groups]
         self.blocks = Blocks(self.layout, 0, lengths, parallel.workers().threads)
         loads = ((n, self.corpus.word[group.tokens], start.topic[group.tokens]) for n, group in enumerate(self.groups))
-        self.totals = np.sum(list(parallel.each(self.blocks.load, loads, local=True)), axis=0)
+        self.totals = np.sum(self.layout.each_group(self.blocks.load, loads), axis=0)
         self.blocks.finish_loading()
         for phase in range(self.layout.grid):
             self.blocks.count_words(phase)
