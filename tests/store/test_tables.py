@@ -3,7 +3,9 @@
 import csv
 import datetime
 import decimal
+import errno
 import locale
+import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -12,8 +14,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import authorless
+from authorless.data.corpus import Corpus
+from authorless.data.state import State
+from authorless.job import Job
 from authorless.read import read_table
+from authorless.settings import Settings
+from authorless.store.run_folder import write_tables
 from authorless.store.tables import write_csv, write_parquet
+from authorless.treat.subsample import NO_RATES
 
 CELLS = st.text("'=+-@\t\r\n\",; 1.aé経", max_size=5).map(lambda text: text + "x")
 
@@ -122,3 +130,34 @@ def test_the_model_is_saved_before_any_table(tmp_path, tiny, monkeypatch):
         tiny.fit(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert authorless.load(tmp_path).state.sha256() == expected
+
+
+@pytest.mark.parametrize("write", [write_csv, write_parquet])
+def test_a_write_that_finds_no_room_says_so_and_leaves_nothing(tmp_path, write):
+    resource, table = pytest.importorskip("resource"), pl.DataFrame({"share": np.random.default_rng(0).random(10**6)})
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, before[1]))
+    try:
+        with pytest.raises(OSError, match="too large") as failed:
+            write(tmp_path / "table", table.iter_slices(10**5))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert (failed.value.errno, failed.value.filename) == (errno.EFBIG, str(tmp_path))
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_shares_of_many_short_documents_are_never_held_whole(tmp_path, monkeypatch):
+    documents, topics = 10_000, 400
+    corpus = Corpus.from_tokens([[f"w{n}", f"w{n + 1}"] for n in range(documents)], ["Ann", "Bo"] * (documents // 2))
+    state = State(corpus, np.arange(2 * documents, dtype=np.uint16) % topics, np.full(topics, 0.1), 0.01)
+    model = authorless.Model(Job(corpus, Settings().changed(topics=topics), NO_RATES, state))
+    monkeypatch.setattr("authorless.measure.shares.CHUNK_CELLS", 100_000)
+    assert len(model.topics) == topics
+    tracemalloc.start()
+    try:
+        write_tables(model, tmp_path)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * documents * topics / 2
+    assert (tmp_path / "documents.csv").read_bytes().count(b"\n") == documents + 1

@@ -47,7 +47,8 @@ def unfinished(folder: Path, suffix: str) -> Iterator[Path]:
     try:
         yield temporary
     except OSError as error:
-        error.filename = error.filename or str(folder)  # so that the user learns which disk is full
+        if error.errno and not error.filename:
+            error.filename = str(folder)  # so that the user learns which disk is full
         raise
     finally:
         with suppress(OSError):

@@ -57,6 +57,17 @@ def _catalogue(described: dict[str, Any], documents: pl.DataFrame) -> Catalogue:
     return Catalogue(documents, sources, str(described["source_origin"]), columns, notes)
 
 
+def _preparation(record: dict[str, Any]) -> dict[str, Any]:
+    """The record by which new text is cut and numbered. A model from another tool has none."""
+    counts = [record.get(name, 0) for name in ("page_words", "min_word_length", "min_tokens")]
+    pairs = record.get("phrases", [])
+    lists = [record.get(name, []) for name in ("common_words", "rules", "notes")] + pairs
+    require(all(isinstance(count, int) and 0 <= count < 2**63 for count in counts), "its limits are invalid")
+    listed = all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists)
+    require(listed and all(len(pair) == 2 for pair in pairs), "its lists of words are invalid")
+    return record
+
+
 def _prepared(manifest: dict[str, Any], files: ModelFiles) -> Corpus:
     vocabulary, documents, described = files.words("vocabulary"), files.table("documents"), manifest["corpus"]
     word = files.array("word", np.uint32, below=len(vocabulary))
@@ -74,7 +85,7 @@ def _prepared(manifest: dict[str, Any], files: ModelFiles) -> Corpus:
         files.array("page_number", np.int32, pages),
         _catalogue(manifest["catalogue"], documents),
         bool(described["ordered"]),
-        dict(described["preparation"]),
+        _preparation(described["preparation"]),
         text=files.text(pages),
         tag=files.array("tag", np.uint8, len(word), below=len(tags)) if "tag" in files else None,
         tag_names=tags,

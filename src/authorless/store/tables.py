@@ -1,10 +1,13 @@
 """Tables as files: CSV that spreadsheets open correctly, and Parquet. Both are written a chunk at a time."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -39,9 +42,29 @@ def _as_cells(column: pl.Series) -> pl.Series:
     return defused(column.cast(pl.String)) if column.dtype in (pl.String, pl.Categorical, pl.Enum) else column
 
 
+@contextmanager
+def _sink(path: Path) -> Iterator[Any]:
+    """A file for Polars to write, which replaces `path`. Polars disguises a full disk, so we raise that ourselves."""
+    failures: list[OSError] = []
+    with replacing(path) as temporary, temporary.open("wb") as file:
+
+        def write(data: bytes) -> int:
+            try:
+                return file.write(data)
+            except OSError as error:
+                failures.append(error)
+                raise
+
+        try:
+            yield SimpleNamespace(write=write, flush=lambda: None)
+        finally:
+            if failures:
+                raise failures[0]
+
+
 def write_csv(path: Path, chunks: Chunks) -> None:
     """Write UTF-8 with a byte-order mark, without which Excel misreads every accent."""
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with _sink(path) as file:
         for number, chunk in enumerate([chunks] if isinstance(chunks, pl.DataFrame) else chunks):
             cells = pl.DataFrame([_as_cells(column) for column in chunk])
             cells.columns = defused(pl.Series(chunk.columns)).to_list()
@@ -53,5 +76,5 @@ def write_parquet(path: Path, chunks: Chunks) -> None:
     rest = iter([chunks] if isinstance(chunks, pl.DataFrame) else chunks)
     first = next(rest)
     stream = register_io_source(lambda *_: chain([first], rest), schema=first.schema)
-    with replacing(path) as temporary:
-        stream.sink_parquet(temporary, compression_level=1, row_group_size=max(len(first), 1))
+    with _sink(path) as file:
+        stream.sink_parquet(file, compression_level=1, row_group_size=max(len(first), 1))
