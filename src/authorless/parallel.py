@@ -95,7 +95,7 @@ def each(function: Callable[..., Result], calls: Iterable[tuple[Any, ...]], *, l
     else:
         pool = ThreadPoolExecutor(current.threads)
         try:
-            yield from _in_order(partial(pool.submit, _Task.run), _awaited, tasks, current.threads + 1)
+            yield from _in_order(lambda task: pool.submit(task.run), _awaited, tasks, current.threads + 1)
         finally:
             pool.shutdown(wait=False)  # an interrupt must not wait for work that nobody wants
 

@@ -19,5 +19,10 @@ def command(run: Run, sweeps: Sweeps = None, **options: Any) -> None:
 
     Example: authorless resume run --sweeps 2000
     """
+    from authorless.model import Model
+
     outcome = authorless.resume(run, sweeps=sweeps, **options)
-    (say_results if isinstance(outcome, authorless.Model) else say_study)(outcome, run)
+    if isinstance(outcome, Model):
+        say_results(outcome, run)
+    else:
+        say_study(outcome, run)
