@@ -125,10 +125,13 @@ def edited(job: Job, treatments: TreatSettings) -> Job:
         before = clean(job.corpus, treatments)
         thinned = _thinned(before, asked)
         state = job.state.follow(thinned.corpus)
+    stopped = job.corpus.prepared.vocabulary.filter(
+        stop_mask(job.corpus, [] if treatments.stoplist is None else treatments.stoplist)
+    )
     return replace(
         job,
         corpus=thinned.corpus,
-        rates=pl.concat([job.rates, thinned.rates]),
+        rates=pl.concat([job.rates.filter(~pl.col("word").is_in(stopped.implode())), thinned.rates]),
         state=state,
         edits=(*job.edits, changes),
         notes=job.notes + losses(before, thinned.corpus, treatments.treatment),

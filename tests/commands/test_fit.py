@@ -175,3 +175,20 @@ def test_the_demo_runs_on_the_bundled_sample(tmp_path):
 def test_help_loads_no_numerical_library():
     code = "import sys, authorless.cli.app; sys.exit(any(m in sys.modules for m in ('numpy', 'numba', 'polars')))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_new_text_of_a_known_source_loses_private_words_at_their_stop_rate():
+    texts, sources = planted(sources=10)
+    model = authorless.fit(texts, sources=sources, topics=6, sweeps=20, max_doc_share=1, treatment="cp-05")
+    name = spelled(spelled("name", 0), 0)
+    # The paper's rate for a word of one source in ten is 0.42.
+    assert len(model.infer([f"{name} " * 100], sources=sources[:1], rows="tokens")) == 58
+    assert len(model.infer([f"{name} " * 100], sources=["A stranger"], rows="tokens")) == 100
+
+
+def test_a_word_that_is_stopped_later_is_no_longer_listed_as_thinned(fitted):
+    model = authorless.load(fitted[0])
+    word = model.removed["word"][0]
+    edited = model.edit(stoplist=[word])
+    assert word not in edited.removed["word"]
+    assert edited.removed["removed"].sum() == edited.summary["tokens_removed_as"]["thinned"]

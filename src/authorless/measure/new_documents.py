@@ -31,8 +31,8 @@ def check_rows(rows: str) -> None:
 class NewDocuments:
     """Documents that were read and prepared as a model's own were. Their topics are inferred when first asked for.
 
-    The tokens that count are those that would count in `documents.csv`: stop words and a known source's private words
-    stay out, and shared words count in full, however they were thinned for training.
+    The tokens that count are those that would count in `documents.csv`: stop words stay out, a known source's
+    private words are thinned at its stop rates, and shared words count in full, however they were thinned for training.
 
     Args:
         rates: the model's stop rates, as in `removed.csv`.

@@ -72,6 +72,15 @@ def status(trained: Array, shares: Shares) -> pl.Series:
     return pl.Series("status", ["empty", "inferred", "trained"]).gather(np.where(trained > 0, 2, shares.known))
 
 
+def _survives(page: Array, word: Array, rate: Array) -> Array:
+    """Apply stop rates without chance, so that a page fares alike in any batch: of n tokens, n (1 − rate) stay."""
+    at_risk, survives = np.flatnonzero(rate), np.ones(len(rate), bool)
+    pairs = pl.DataFrame({"page": page[at_risk], "word": word[at_risk]})
+    earlier, keep = pairs.select(pl.int_range(pl.len()).over("page", "word")).to_series().to_numpy(), 1 - rate[at_risk]
+    survives[at_risk] = np.floor((earlier + 1) * keep + 0.5) > np.floor(earlier * keep + 0.5)
+    return survives
+
+
 def untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[slice, Array, Array]]:
     """Shard by shard: the pages, and the words and offsets of their tokens that count but were not trained on."""
     prepared = corpus.prepared
@@ -85,9 +94,10 @@ def untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[slic
         fate = corpus.fate[shard.tokens]
         chosen = (fate == Fate.THINNED) | (fate == Fate.SHORT) | ((fate == Fate.DUPLICATE) & shard.spread(untrained))
         word, page = corpus.renamed[prepared.word[shard.tokens][chosen]], shard.page_of_token()[chosen]
-        counted = word >= 0
+        counted, thinned = word >= 0, fate[chosen] == Fate.THINNED
         for source_of_page, table in private:
-            counted &= look_up(table, source_of_page[shard.pages][page], word) == 0
+            rate = look_up(table, source_of_page[shard.pages][page], word)
+            counted &= np.where(thinned, rate == 0, _survives(page, word, rate * ~thinned))
         lengths = np.bincount(page[counted], minlength=len(shard.offsets) - 1)
         yield shard.pages, word[counted].astype(np.uint32), offsets_of(lengths)
 
