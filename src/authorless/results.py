@@ -100,6 +100,8 @@ class Results:
     @cached_property
     def document_shares(self) -> Shares:
         """The mean of each document's pages, weighted by tokens."""
+        if self.corpus.page_count == len(self.corpus.documents):
+            return self.page_shares
         return self.shares_by(np.arange(len(self.corpus.documents)), len(self.corpus.documents))
 
     def shares_by(self, group_of_document: np.ndarray, groups: int) -> Shares:

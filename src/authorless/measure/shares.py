@@ -5,13 +5,13 @@ shares count the thinned tokens of shared words again, under the fixed topics. A
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array, look_up, offsets_of
+from authorless.data.arrays import Array, look_up, offsets_of, total
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.treat.subsample import rate_table
@@ -49,8 +49,17 @@ class Shares:
         """The weighted mean of the rows in each group. Blank rows, and those of group −1, are left out."""
         rows = np.flatnonzero(self.known & (group >= 0) & (weights > 0))
         share = weights[rows] / np.bincount(group[rows], weights[rows], groups)[group[rows]]
-        mean = sparse.csr_array((share, (group[rows], rows)), shape=(groups, len(self)))
-        return Shares(mean @ self.own, mean @ self.prior, self.alpha)
+        step = CHUNK_CELLS // len(self.alpha)
+
+        def part(start: int) -> sparse.csr_array:
+            """Summed in 64 bits, a few rows at a time, and kept in 32."""
+            some = rows[start : start + step]
+            places = group[some].astype(np.int32), np.arange(len(some), dtype=np.int32)
+            mean = sparse.csr_array((share[start : start + step], places), shape=(groups, len(some)))
+            return (mean @ self.own[some]).astype(np.float32)
+
+        own = total(map(part, range(0, max(len(rows), 1), step)))
+        return Shares(own, np.bincount(group[rows], share * self.prior[rows], groups), self.alpha)
 
     def dense(self, rows: slice | Array = slice(None)) -> Array:
         """Some rows as an ordinary array, with NaN in blank ones."""
@@ -111,5 +120,7 @@ def page_shares(state: State, rates: pl.DataFrame, seed: int = 0) -> Shares:
             from authorless.train.inference import infer_counts
 
             counts = counts + infer_counts(state, word, offsets, seed=seed, given=counts)
-        parts.append(counts.astype(np.float32))
-    return Shares.from_counts(sparse.vstack(parts, format="csr"), state.alpha)
+        shares = Shares.from_counts(counts, state.alpha)
+        parts.append(replace(shares, own=shares.own.astype(np.float32)))
+    own = sparse.vstack([part.own for part in parts], format="csr")
+    return Shares(own, np.concatenate([part.prior for part in parts]), state.alpha)
