@@ -8,7 +8,7 @@ from importlib import resources
 from typing import Any
 
 import jinja2
-import orjson
+import msgspec
 from markupsafe import Markup
 
 from authorless import __version__
@@ -41,7 +41,8 @@ def cell(value: Any) -> str:
 
 def _as_json(value: Any) -> Markup:
     """JSON for a script element, which no `<` may end early. NaN becomes null."""
-    return Markup(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", rb"\u003c").decode())
+    encoded = msgspec.json.encode(value, enc_hook=lambda array: array.tolist())
+    return Markup(encoded.replace(b"<", rb"\u003c").decode())
 
 
 templates.filters |= {"cell": cell, "json": _as_json}
