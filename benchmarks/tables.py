@@ -74,7 +74,7 @@ def _fits(results: Results) -> Rows:
             "Options": " ".join(f"{flag} {value}" for flag, value in options.items() if value) or "defaults",
             "Tokens": _number(row["tokens"]),
             "Seconds": _time(row),
-            "Not training": f"{1 - row['stages']['train'] / row['seconds']:.0%}",
+            "Not training": f"{1 - (row['stages']['train'] + row['stages'].get('pilot', 0)) / row['seconds']:.0%}",
             "Peak MB": _number(row["peak_mb"]),
             "Seconds by stage": ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in row["stages"].items()),
         }
@@ -143,7 +143,11 @@ SECTIONS: dict[str, tuple[str, str, list[Callable[[Results], Rows]]]] = {
         [_ratios, _samplers, _corpora],
     ),
     "threads": ("More threads", "Training alone, as above.", [_threads]),
-    "fit": ("A whole fit", "`authorless fit` on raw text, from a shell, start-up included.", [_fits]),
+    "fit": (
+        "A whole fit",
+        "`authorless fit` on raw text, from a shell, start-up included. The pilot counts as training.",
+        [_fits],
+    ),
     "prepare": (
         "Raw text to a pruned corpus",
         "From one file with a page on each line to a corpus on disk, with the paper's limits on words; for Mallet, "

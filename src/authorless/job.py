@@ -15,10 +15,11 @@ from authorless.settings import Settings
 
 @contextmanager
 def timing(seconds: dict[str, float], stage: str) -> Iterator[None]:
-    """Add the block's duration to a stage's seconds."""
-    began = time.perf_counter()
+    """Add the block's duration to a stage's seconds, less that of the stages inside it."""
+    began, counted = time.perf_counter(), sum(seconds.values())
     yield
-    seconds[stage] = seconds.get(stage, 0.0) + time.perf_counter() - began
+    inner = sum(seconds.values()) - counted
+    seconds[stage] = seconds.get(stage, 0.0) + time.perf_counter() - began - inner
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,9 +64,9 @@ def without_subsampling(job: Job) -> Job:
     return replace(job, settings=job.settings.changed(treatment="none"), seconds=dict(job.seconds))
 
 
-def _thinned(corpus: Corpus, settings: Settings) -> Subsampled:
+def _thinned(corpus: Corpus, settings: Settings, seconds: dict[str, float]) -> Subsampled:
     protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
-    guide = partial(guided_rates, settings=settings)
+    guide = timing(seconds, "pilot")(partial(guided_rates, settings=settings))
     return subsample(corpus, Treatment.named(settings.treat.treatment), settings.train.seed, protected, guide)
 
 
@@ -76,7 +76,7 @@ def subsampled(job: Job) -> Job:
         return job
     seconds = dict(job.seconds)
     with timing(seconds, "treat"), progress.task("Subsampling"):
-        thinned = _thinned(job.corpus, job.settings)
+        thinned = _thinned(job.corpus, job.settings, seconds)
         corpus = without_shortened_pages(job.corpus, thinned.corpus)
     notes = losses(job.corpus, corpus, job.settings.treat.treatment)
     return replace(job, corpus=corpus, rates=thinned.rates, notes=job.notes + notes, seconds=seconds)
@@ -123,7 +123,7 @@ def edited(job: Job, treatments: TreatSettings) -> Job:
     seconds = dict(job.seconds)
     with timing(seconds, "edit"):
         before = clean(job.corpus, treatments)
-        thinned = _thinned(before, asked)
+        thinned = _thinned(before, asked, seconds)
         state = job.state.follow(thinned.corpus)
     stopped = job.corpus.prepared.vocabulary.filter(
         stop_mask(job.corpus, [] if treatments.stoplist is None else treatments.stoplist)
