@@ -100,16 +100,15 @@ def fates(forward: Nearest, backward: Nearest) -> pl.DataFrame:
     or more. Otherwise it *persists* within `CLOSE`, *vanishes* beyond `FAR`, and *changes* in between. The topics that
     *appear* are those that vanish in the other direction. Empty topics are left out.
     """
-    heirs: list[list[int]] = [[] for _ in forward.topic]
-    for other in np.argsort(backward.divergence).tolist():
-        if backward.divergence[other] <= FAR:
-            heirs[backward.topic[other]].append(other)
-    cases = [np.array([len(some) > 1 for some in heirs]), forward.divergence < CLOSE, forward.divergence <= FAR]
-    columns = {
-        "topic": np.arange(len(heirs)),
-        "fate": np.select(cases, ["splits", "persists", "changes"], "vanishes").tolist(),
-        "nearest": pl.Series(forward.topic).replace(-1, None),
-        "divergence": forward.divergence,
-        "heirs": pl.Series(heirs, dtype=pl.List(pl.Int64)),
-    }
-    return pl.DataFrame(columns).filter(pl.col("divergence").is_not_nan())
+    claims = _listed(backward).filter(pl.col("divergence") <= FAR).sort("divergence", "topic")
+    heirs = claims.group_by("nearest").agg(heirs="topic").rename({"nearest": "topic"})
+    table = _listed(forward).join(heirs, on="topic", how="left", maintain_order="left")
+    splits = (table["heirs"].list.len() > 1).fill_null(False)
+    cases = [case.to_numpy() for case in (splits, table["divergence"] < CLOSE, table["divergence"] <= FAR)]
+    fate = pl.Series("fate", np.select(cases, ["splits", "persists", "changes"], "vanishes").tolist(), pl.String)
+    return table.insert_column(1, fate).with_columns(pl.col("heirs").fill_null([]))
+
+
+def _listed(found: Nearest) -> pl.DataFrame:
+    table = pl.DataFrame({"topic": range(len(found.topic)), "nearest": found.topic, "divergence": found.divergence})
+    return table.filter(pl.col("divergence").is_not_nan()).with_columns(pl.col("nearest").replace(-1, None))
