@@ -14,7 +14,7 @@ from scipy import sparse
 
 Array = NDArray[Any]
 
-IN_MEMORY_BYTES = 1 << 26
+IN_MEMORY_BYTES = 1 << 25
 _SORTED_AT_ONCE = 1 << 14
 
 _mappings: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
