@@ -20,14 +20,14 @@ def test_gains_are_differences_of_the_digamma_function(prior):
     assert sums == pytest.approx(3 * (digamma(prior + count) - digamma(prior)), rel=1e-9)
 
 
-def test_alpha_takes_mallets_step_on_the_pooled_counts():
+def test_alpha_takes_one_and_a_half_of_mallets_steps_on_the_pooled_counts():
     saved, corpus = [], mallet_state().corpus
     end = train(corpus, TrainSettings(topics=6, sweeps=80), checkpoint=lambda state: saved.append(state()))
     assert np.array_equal(saved[59].alpha, np.full(6, 5 / 6))
     alpha, pooled = saved[79].alpha, np.vstack([saved[sweep].page_topic.toarray() for sweep in (70, 80)])
     above = (digamma(pooled + alpha) - digamma(alpha)).sum(axis=0) + 1.001
     below = (digamma(pooled.sum(axis=1) + alpha.sum()) - digamma(alpha.sum())).sum() - 1
-    assert end.alpha == pytest.approx(alpha * above / below, rel=1e-9)
+    assert end.alpha == pytest.approx(alpha * (above / below) ** 1.5, rel=1e-9)
 
 
 def test_beta_goes_to_its_most_likely_value():

@@ -1,4 +1,4 @@
-"""Fitting α and β to the counts, by Minka's fixed-point steps, as Mallet does."""
+"""Fitting α and β to the counts, by Minka's fixed-point steps, much as Mallet does."""
 
 import math
 
@@ -20,13 +20,17 @@ def alpha_evidence(counts: Histograms, lengths: Histogram, alpha: Array) -> Arra
 
 
 def next_alpha(alpha: Array, evidence: Array) -> Array:
-    """One step: α_k ← α_k (evidence of topic k + 1.001) / (evidence of the lengths − 1), with Mallet's constants.
+    """One step: α_k ← α_k r^1.5, with Mallet's r = (evidence of topic k + 1.001) / (evidence of the lengths − 1).
 
-    In a tiny corpus those constants outweigh the evidence, and would make Σα negative or endless. There α stays.
+    Mallet multiplies by r, and so is still catching up after hundreds of sweeps. Any power under 2 settles at the
+    same α.
+
+    In a tiny corpus the constants outweigh the evidence, and would make Σα negative or endless. There α stays.
     """
     if evidence[-1] <= len(alpha) + 1:
         return alpha
-    return np.clip(alpha * (evidence[:-1] + 1.001) / (evidence[-1] - 1), LEAST_ALPHA, MOST_ALPHA)
+    ratio = (evidence[:-1] + 1.001) / (evidence[-1] - 1)
+    return np.clip(alpha * ratio * np.sqrt(ratio), LEAST_ALPHA, MOST_ALPHA)  # unlike a power, the same on any processor
 
 
 def next_beta(beta: float, counts: Histograms, word_count: int) -> float:
