@@ -1,6 +1,6 @@
 """`guided` beside `loo-05`: source-specific topics, tokens removed, the paper's metrics, NPMI and time.
 
-usage: python -m benchmarks.treatments [--sweeps N] [--threads N] [CORPUS...]
+usage: python -m benchmarks.treatments [--sweeps N] [--threads N] [CORPUS...] [--treatments NAME...]
 
 A corpus is one in ../shared/corpora, or a number: that many novelists, drawn afresh for each of the three seeds.
 """
@@ -45,12 +45,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=list(TOPICS))
     parser.add_argument("--sweeps", type=int, default=1000)
+    parser.add_argument("--treatments", nargs="+", default=["guided", "loo-05"])
     parser.add_argument("--threads", type=int)
     asked, rows = parser.parse_args(), []
     for name in asked.corpora:
         for seed in SEEDS:
             table = works(name, seed)
-            for treatment in "guided", "loo-05":
+            for treatment in asked.treatments:
                 options = {"topics": TOPICS[name], "sweeps": asked.sweeps, "threads": asked.threads}
                 scores = scored(table, treatment=treatment, seed=seed, **options)
                 rows.append({"corpus": name, "treatment": treatment, **scores})

@@ -15,7 +15,7 @@ from authorless.data.arrays import Array, look_up, positions, rows_of, total, wi
 from authorless.data.corpus import Corpus, Shard
 from authorless.data.state import State
 from authorless.measure.coherence import npmi
-from authorless.measure.sources import excess, specificity
+from authorless.measure.sources import excess
 from authorless.memory import require_memory
 from authorless.settings import Settings
 from authorless.settings.treatment_names import Treatment
@@ -29,7 +29,7 @@ FIRST_RUNG_SHARE = 0.4  # of the pilot's sweeps; topics have to form before they
 MARGIN = 0.1  # blame rises from 0 to 1 between this far below the setting and this far above it
 TOPICS_PER_EXCEPTION = 40
 EXCEPTION_KEPT = 0.5  # of its tokens; with all of them, one theme grows into several topics
-WIDESPREAD = 0.3  # of the topics; if so many are one source's, the first rung holds for every word
+WIDESPREAD = 0.03, 0.1  # between these shares of too specific topics, the first rung comes to hold for every word
 
 
 def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, settings: Settings) -> Array:
@@ -49,15 +49,16 @@ def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, setti
             thinned = thin(corpus, column, usage, allowances.rates(allowed), seed)
             if not len(thinned.word) or not settings.treat.pilot_sweeps:
                 break
-            pilot = train(thinned, replace(pilot_settings, sweeps=round(sweeps)), start=pilot and pilot.follow(thinned))
+            pilot = pilot and pilot.follow(thinned)  # which lets go of the last rung's tokens before training
+            pilot = train(thinned, replace(pilot_settings, sweeps=round(sweeps)), start=pilot)
             scores = excess(pilot.source_topic(column))
-            too_specific = specificity(pilot, column) > level + MARGIN / 2
+            too_specific = (scores > level + MARGIN / 2).sum(axis=1) > 0
             entries = rows_of(usage.counts), positions(corpus.vocabulary, thinned.vocabulary)[usage.word]
             # A short pilot misses the small topics of a long run. The more that it finds, the more it has missed.
             suspicion = 0.0
             if ratio == LADDER[0]:
-                suspicion = min(1.0, too_specific.mean() / WIDESPREAD)
-                exceptions = _exceptions(pilot, too_specific)
+                suspicion = float(np.interp(too_specific.mean(), WIDESPREAD, (0, 1)))
+                exceptions = _exceptions(replace(pilot), too_specific)  # a copy, whose tables are not kept
                 theirs = with_entries(scores, exceptions[rows_of(scores)] * (scores.data > level))
                 in_exceptions = allowed * look_up(_word_means(pilot, column, theirs), *entries)
                 least = np.maximum(least, EXCEPTION_KEPT * in_exceptions)

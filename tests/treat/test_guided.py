@@ -9,8 +9,9 @@ from authorless.data.corpus import Fate
 QUICK = {"sweeps": 150, "pilot_sweeps": 150, "max_doc_share": 1}
 
 
-def flagged(model):
-    return model.topics["source_specific"].sum()
+def flagged_share(model):
+    """By tokens, since a topic that the corpus has no use for may take a small part of one source's theme."""
+    return model.topics.filter("source_specific")["tokens"].sum() / len(model.corpus.word)
 
 
 def removed_share(model):
@@ -25,9 +26,9 @@ def mannered(sources=4):
 
 
 def test_the_pilot_finds_topics_made_of_common_words():
-    assert flagged(authorless.fit(**mannered(), **QUICK | {"pilot_sweeps": 0})) == 4
+    assert flagged_share(authorless.fit(**mannered(), **QUICK | {"pilot_sweeps": 0})) > 0.6
     model = authorless.fit(**mannered(), **QUICK)
-    assert flagged(model) == 0
+    assert flagged_share(model) < 0.05
     thinned = model.removed.filter(pl.col("stop_rate") > 0.2)
     assert {(source[-2:], word[5:7]) for source, word in thinned["source", "word"].rows()} == {
         (spelled("", n), spelled("", n)) for n in range(4)

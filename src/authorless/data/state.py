@@ -62,8 +62,9 @@ class State:
     def source_topic(self, column: str | Sources = "source") -> sparse.csr_array:
         """Counts of each topic in each source, as a sparse table."""
         sources = self.corpus.sources(column) if isinstance(column, str) else column
-        known = np.flatnonzero(sources.of_page >= 0)
-        return tally(sources.of_page[known], known, (len(sources), self.corpus.page_count)) @ self.page_topic
+        shape = len(sources), self.topic_count
+        calls = ((shard.spread(sources.of_page), self.topic[shard.tokens], shape) for shard in self.corpus.shards)
+        return total(parallel.each(tally, calls, local=True))
 
     def phi(self) -> Array:
         """φ_kw = (n_kw + β) / (n_k + Vβ), as a dense table."""
