@@ -62,11 +62,13 @@ def guided_rates(corpus: Corpus, column: str, usage: Usage, spared: Array, setti
                 theirs = with_entries(scores, exceptions[rows_of(scores)] * (scores.data > level))
                 in_exceptions = allowed * look_up(_word_means(pilot, column, theirs), *entries)
                 least = np.maximum(least, EXCEPTION_KEPT * in_exceptions)
+                del in_exceptions
             if not (too_specific & ~exceptions).any():
                 break
             blame = np.interp(scores.data - level, (-MARGIN, MARGIN), (0, 1)) * ~exceptions[rows_of(scores)]
             blamed = look_up(_word_means(pilot, column, with_entries(scores, blame)), *entries)
             allowed -= np.maximum(blamed, suspicion) * np.maximum(allowed - np.maximum(allowances.at(ratio), least), 0)
+            del entries, blamed  # each is as large as `usage`, and the next rung needs the room
             advance(1)
     return allowances.rates(allowed)
 

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from authorless.data.arrays import Array, rows_of
+from authorless.data.corpus import SHARD_TOKENS
 from authorless.data.state import State
 
 
@@ -48,9 +49,13 @@ class Histograms:
     def of(cls, state: State) -> "Histograms":
         """Count a state afresh."""
         pages, words = state.page_topic, state.topic_word
-        return cls(
-            Histogram.of(pages.indices, pages.data), Histogram.of(rows_of(words), words.data), state.topic_tokens
-        )
+        return cls(_in_parts(pages.indices, pages.data), _in_parts(rows_of(words), words.data), state.topic_tokens)
+
+
+def _in_parts(topic: Array, count: Array) -> Histogram:
+    """Sorting a whole table at once would take several times its memory."""
+    parts = (slice(start, start + SHARD_TOKENS) for start in range(0, max(len(count), 1), SHARD_TOKENS))
+    return Histogram.merged([Histogram.of(topic[part], count[part]) for part in parts])
 
 
 class Engine(Protocol):
