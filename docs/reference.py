@@ -88,7 +88,9 @@ def python() -> Iterator[str]:
     names = sorted({*authorless.__all__, "Subsampler"}, key=str.swapcase)
     yield table(["`authorless.`", "Is"], [member_row(name, getattr(authorless, name)) for name in names])
     members = inspect.getmembers(authorless.Model, lambda m: callable(m) or isinstance(m, property | cached_property))
-    yield table(["`Model.`", "Is"], [member_row(name, m) for name, m in members if name[0] != "_" and name not in INTERNAL])
+    yield table(
+        ["`Model.`", "Is"], [member_row(name, m) for name, m in members if name[0] != "_" and name not in INTERNAL]
+    )
 
 
 def reference() -> str:
