@@ -20,6 +20,8 @@ class Model(Results):
     A model never changes: `edit` returns a new one.
     """
 
+    baseline: "Model | None"
+
     def __repr__(self) -> str:
         sizes = f"{len(self.corpus.documents):,} documents, {len(self.corpus.word):,} tokens"
         return f"<Model: {self.state.topic_count} topics, {sizes}, treatment {self.settings.treat.treatment}>"
@@ -27,7 +29,7 @@ class Model(Results):
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the whole run folder: the model first, then its tables and report."""
         with holding(folder, overwrite) as run:
-            run.begin(self.job, self.baseline and self.baseline.job)
+            run.begin(self.job, self.baseline.job if self.baseline else None)
             run.commit()
             self.write_views(run.path)
         return run.path

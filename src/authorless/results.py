@@ -158,7 +158,7 @@ class Results:
     def summary(self) -> dict[str, Any]:
         """The contents of `summary.json`."""
         corpus, state, sources = self.corpus, self.state, self.corpus.catalogue.source_columns
-        fates = {fate: int(corpus.count_fate(fate).sum()) for fate in Fate if fate != Fate.KEPT}
+        fates = {fate: int(corpus.count_fate(fate).sum()) for fate in (*REMOVED, Fate.SHORT)}
         flagged = {
             f"source_specific_topics{self.suffix(c)}": int(self.topics[f"source_specific{self.suffix(c)}"].sum())
             for c in sources
@@ -192,7 +192,7 @@ class Results:
             "seconds": self.job.seconds,
         }
 
-    def _versions(self) -> dict[str, str]:
+    def _versions(self) -> dict[str, str | None]:
         libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "polars")}
         stemmers = {self.settings.treat.stem, *(edit.get("stem") for edit in self.job.edits)} - {None, "none"}
         used = {f"stemmer {name}": find_stemmer(str(name)).version for name in sorted(map(str, stemmers))}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -154,7 +154,8 @@ class Corpus:
     @cached_property
     def word_counts(self) -> Array:
         """The number of tokens of each word."""
-        return sum(np.bincount(self.word[shard.tokens], minlength=len(self.vocabulary)) for shard in self.shards)
+        parts = (np.bincount(self.word[shard.tokens], minlength=len(self.vocabulary)) for shard in self.shards)
+        return reduce(np.add, parts)
 
     @cached_property
     def first_seen(self) -> Array:

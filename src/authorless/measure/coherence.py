@@ -1,6 +1,7 @@
 """Do a topic's top words occur together? Mallet's coherence, and NPMI."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def topic_pages(state: State, words: TopWords) -> Array:
         return _pages_shared(words.find(topic, word), page, groups)
 
     calls = ((state.topic[s.tokens], state.corpus.word[s.tokens], s.page_of_token()) for s in state.corpus.shards)
-    return sum(parallel.each(count, calls, local=True))
+    return reduce(np.add, parallel.each(count, calls, local=True))
 
 
 def coherence_terms(together: Array, beta: float) -> Array:
@@ -84,7 +85,7 @@ def npmi(state: State, top: int = TOP_WORDS, reference: Corpus | None = None) ->
     groups = words.by_topic(item_of_top)
 
     def count(word: Array, page: Array) -> tuple[Array, int]:
-        return _pages_shared(item_of_word[word], page, groups), np.count_nonzero(np.bincount(page))
+        return _pages_shared(item_of_word[word], page, groups), int(np.count_nonzero(np.bincount(page)))
 
     together, pages = np.zeros((*groups.shape, groups.shape[1])), 0
     for shared, used in parallel.each(count, _unthinned(reference or state.corpus), local=True):
