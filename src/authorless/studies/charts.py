@@ -63,9 +63,9 @@ def dots(
         if not numeric:
             shared.append(alt.YOffset(f"{color}:N", sort=series, scale=alt.Scale(paddingOuter=0.6)))
     base = alt.Chart().encode(*shared)
-    mean = across(
-        "mean:Q", scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(format=",~f", tickCount=3), title=title
-    )
+    # In saved files, a typographic minus can drag its label into another font.
+    numbers = alt.Axis(format=",~f", tickCount=3, labelExpr="replace(datum.label, '−', '-')")
+    mean = across("mean:Q", scale=alt.Scale(zero=False, padding=8), axis=numbers, title=title)
     layers = [
         base.mark_rule(strokeWidth=1.5).encode(across("low:Q", title=title), (alt.Y2 if numeric else alt.X2)("high:Q")),
         base.mark_circle(size=55, opacity=1).encode(mean, tooltip=[f"{x}:N", alt.Tooltip("mean:Q", format=".4g")]),

@@ -89,6 +89,7 @@ class Topics(Design):
         choices = [choose(group) for group in groups]
         spread = intervals(by_run, ARM, MEASURES)
         chart = dots(spread, "topics", color="treatment" if len(groups) > 1 else None, log=True)
+        overview = means.drop("coherence", "recurring", *["treatment"] * (len(groups) == 1))
         section = Section(
             "Five measures against the number of topics",
             [
@@ -99,7 +100,7 @@ class Topics(Design):
                 RULE,
             ],
             {"measures": Figure(chart, "Bars are 95% intervals over runs.")},
-            {"overview": Table(means.drop("coherence"), "Means over runs.")},
+            {"overview": Table(overview, "Means over runs.")},
         )
         return Findings(
             " ".join(_advice(choice, group) for choice, group in zip(choices, groups, strict=True)),

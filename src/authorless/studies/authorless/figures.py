@@ -31,25 +31,29 @@ def curve(points: pl.DataFrame) -> Chart:
     base = alt.Chart(points).encode(x)
     aim = alt.Chart(pl.DataFrame({"mean": [TOLERATED]})).mark_rule(style="reference").encode(y)
     lines = alt.Chart(pl.concat([*origins, points])).mark_line(strokeWidth=1, opacity=0.5).encode(x, y, color)
+    labels = alt.Chart(_spaced(points)).encode(x, y, text="treatment:N")
     return alt.layer(
         aim,
         lines,
         base.mark_rule(strokeWidth=1.5).encode(alt.Y("low:Q"), alt.Y2("high:Q"), color),
         base.mark_circle(size=70, opacity=1).encode(y, color),
-        alt.Chart(_spaced(points)).mark_text(align="left", dx=6, dy=-9).encode(x, y, text="treatment:N"),
+        labels.transform_filter("datum.left").mark_text(align="right", dx=-7),
+        labels.transform_filter("!datum.left").mark_text(align="left", dx=7, dy=-7),
     ).properties(width=560, height=320)
 
 
 def _spaced(points: pl.DataFrame) -> pl.DataFrame:
-    """Lift the labels that would cover one another."""
+    """Put a label on the `left` if a point is in its way, and lift those that would still cover one another."""
     x, y = points["tokens_removed"].to_numpy(), points["mean"].to_numpy(writable=True)
     wide, tall = 0.09 * max(x.max(), 1e-9), 0.045 * max(y.max(), TOLERATED)
-    order = np.argsort(y, kind="stable")
+    ahead = x - x[:, None]
+    left = ((ahead > 0) & (ahead < wide) & (abs(y - y[:, None]) < 2 * tall)).any(axis=1) & (x > wide)
+    starts, order = x - left * wide, np.argsort(y, kind="stable")
     for rank, label in enumerate(order):
         for other in sorted(order[:rank], key=y.__getitem__):
-            if abs(x[label] - x[other]) < wide and abs(y[label] - y[other]) < tall:
+            if abs(starts[label] - starts[other]) < wide and abs(y[label] - y[other]) < tall:
                 y[label] = y[other] + tall
-    return points.with_columns(mean=y)
+    return points.with_columns(mean=y, left=left)
 
 
 def distributions(topics: pl.DataFrame, row: str) -> Chart:
