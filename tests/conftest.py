@@ -8,6 +8,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# A script that switches Numba to its simulator. The search for doctests would import it.
+collect_ignore = ["train/simulated_gpu.py"]
+
 
 @pytest.fixture(scope="session")
 def shared():

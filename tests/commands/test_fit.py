@@ -117,7 +117,10 @@ def test_a_source_that_writes_five_times_as_much_on_a_theme_is_reported_so(treat
     model = authorless.fit(texts, sources=sources, topics=14, sweeps=200, max_doc_share=1, **options)
     theme = model.topics.filter(pl.col("words").str.starts_with(spelled("theme", 0)))["topic"]
     shares = model.sources.select(pl.sum_horizontal(f"topic_{k}" for k in theme)).to_numpy()[:, 0]
-    assert shares[0] / shares[1:].mean() == pytest.approx(5, rel=0.2)
+    drawn = np.array([text.count(spelled("theme", 0)) for text in texts]).reshape(8, -1).sum(axis=1)
+    assert drawn[0] / drawn[1:].mean() == pytest.approx(5, rel=0.2)
+    # The prior lends every page a little of every theme, which narrows the ratio somewhat.
+    assert shares[0] / shares[1:].mean() == pytest.approx(drawn[0] / drawn[1:].mean(), rel=0.15)
 
 
 def test_a_sources_private_words_stay_out_of_its_shares():

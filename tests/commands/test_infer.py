@@ -61,7 +61,7 @@ def test_a_known_sources_private_words_stay_out_however_its_name_is_typed(model)
 
 def test_shared_words_count_in_full_though_they_were_thinned():
     texts, sources = planted(documents=12, name_share=0, appetite=[[9, 1, 1, 1, 1, 1]] + [[1] * 6] * 7)
-    model = authorless.fit(texts, sources=sources, topics=6, sweeps=10, **NO_LIMITS)
+    model = authorless.fit(texts, sources=sources, topics=6, sweeps=10, treatment="loo-05", **NO_LIMITS)
     word = model.removed.filter(~pl.col("private"), source=sources[0]).sort("stop_rate")["word"][-1]
     assert model.infer([f"{word} " * 50], sources=sources[:1], rows="tokens").height == 50
 
@@ -120,7 +120,7 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(folder, tmp_path):
 
 def test_mistakes_are_named(folder, tmp_path):
     with pytest.raises(UserError, match="not a run folder"):
-        authorless.infer(tmp_path, TEXTS)
+        authorless.infer(tmp_path / "absent", TEXTS)
     with pytest.raises(UserError, match=r"\.csv or \.parquet"):
         authorless.infer(folder, TEXTS, tmp_path / "out.xlsx")
     with pytest.raises(UserError, match="'documents', 'pages', 'tokens'"):
