@@ -20,7 +20,8 @@ OPTIONS = {"topics": 4, "sweeps": 5, "treatment": "loo-05", "max_doc_share": 1, 
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    # One more than a test kills, so that it does not wait for a restart.
+    options = {"n_workers": 4, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**options, scheduler_kwargs={"dashboard": False}) as cluster:  # noqa: SIM117
         with distributed.Client(cluster, set_as_default=False) as client:
             yield client

@@ -3,7 +3,6 @@
 import errno
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -23,8 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name in COMMANDS:
-    if find_spec(f"authorless.cli.{name}"):
-        app.command(name)(import_module(f"authorless.cli.{name}").command)
+    app.command(name)(import_module(f"authorless.cli.{name}").command)
 
 
 def _print_version(wanted: bool) -> None:
