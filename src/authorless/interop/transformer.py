@@ -9,15 +9,14 @@ import polars as pl
 from scipy import sparse
 
 from authorless import parallel
-from authorless.data.arrays import Array, look_up, uniforms
-from authorless.data.corpus import Corpus, Fate, Lineage, Shard
+from authorless.data.corpus import Corpus, Lineage
 from authorless.errors import UserError, import_extra
 from authorless.interop.corpus_files import document_texts
 from authorless.interop.treated import TreatedCorpus
 from authorless.prepare import prepare_like
 from authorless.read import read
 from authorless.settings import Settings, TreatSettings
-from authorless.treat.subsample import rate_table
+from authorless.treat.subsample import drop_at_rates, rate_table
 
 if not TYPE_CHECKING:
     import_extra("sklearn", "sklearn", "Subsampler")
@@ -79,8 +78,8 @@ class Subsampler(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             found, _ = prepare_like(reading, self._words)
             stopped = found.stop(self._words.renamed < 0)
             corpus = found.derive(stopped.fate, self._words.renamed, self._words.vocabulary)
-            for stream, column in enumerate(corpus.catalogue.source_columns):
-                corpus = _thinned(corpus, self.removed_, column, self.seed, stream)
+            for column in corpus.catalogue.source_columns:
+                corpus = drop_at_rates(corpus, column, rate_table(self.removed_, corpus, column), self.seed)
             return _like(X, corpus)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -133,16 +132,6 @@ def _without_tokens(corpus: Corpus) -> Corpus:
     prepared = replace(empty, vocabulary=corpus.prepared.vocabulary, preparation=corpus.preparation)
     lineage = Lineage(prepared, np.zeros(0, np.uint8), corpus.renamed)
     return replace(prepared, vocabulary=corpus.vocabulary, lineage=lineage)
-
-
-def _thinned(corpus: Corpus, rates: pl.DataFrame, column: str, seed: int, stream: int) -> Corpus:
-    table, of_page = rate_table(rates, corpus, column), corpus.sources(column).of_page
-
-    def dropped(shard: Shard) -> Array:
-        word = corpus.word[shard.tokens]
-        return uniforms(seed, stream, shard.tokens.start, len(word)) < look_up(table, shard.spread(of_page), word)
-
-    return corpus.drop(dropped, Fate.THINNED)
 
 
 def _like(X: Any, corpus: Corpus) -> Any:

@@ -88,9 +88,14 @@ def subsample(
 
 def thin(corpus: Corpus, column: str, usage: Usage, rates: Array, seed: int) -> Corpus:
     """Drop each token independently, at the rate of its source and word: one for each entry of `usage`."""
-    sources, table = corpus.sources(column), with_entries(usage.counts, rates).copy()
+    table = with_entries(usage.counts, rates).copy()
     table.eliminate_zeros()
-    stream = corpus.catalogue.source_columns.index(column)
+    return drop_at_rates(corpus, column, table, seed)
+
+
+def drop_at_rates(corpus: Corpus, column: str, table: sparse.csr_array, seed: int) -> Corpus:
+    """The same, from a table of rates over the corpus's sources and vocabulary."""
+    sources, stream = corpus.sources(column), corpus.catalogue.source_columns.index(column)
     calls = (
         (table, shard.spread(sources.of_page), corpus.word[shard.tokens], seed, stream, shard.tokens.start)
         for shard in corpus.shards
