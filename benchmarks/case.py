@@ -24,7 +24,7 @@ def main(request: dict) -> None:
     module = MODULES.get(case.part, case.part)
     with ExitStack() as stack:
         if module not in ("training", "commands"):
-            from authorless import parallel
+            from authorless.runtime import parallel
             from authorless.settings import ComputeSettings
 
             stack.enter_context(parallel.using(ComputeSettings(threads=case.threads)))

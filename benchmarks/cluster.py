@@ -14,12 +14,12 @@ from contextlib import closing
 import psutil
 from distributed import Client, LocalCluster
 
-from authorless import parallel
 from authorless.data.state import State
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.train import compile_kernels, grid_for, train
-from authorless.train.cluster import ClusterEngine
-from authorless.train.threads import ThreadEngine
+from authorless.train.cluster.engine import ClusterEngine
+from authorless.train.cpu.engine import ThreadEngine
 from benchmarks.generated import PAPER, generate
 
 WARM_UP_SWEEPS = 15

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.stats import entropy, sem
 
 from authorless import pipeline
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings import Settings, TrainSettings
 from authorless.train import compile_kernels, gpu, log_likelihood, train
 from benchmarks.generated import PAPER, generate

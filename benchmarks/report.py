@@ -25,9 +25,9 @@ from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.data.text import PageTexts
-from authorless.job import Job
 from authorless.reports import write_report
-from authorless.results import Results
+from authorless.run.job import Job
+from authorless.run.results import Results
 from authorless.settings import Settings
 from benchmarks.generated import PAGES_OF_A_BOOK, PAPER, POSTS, Size, generate
 

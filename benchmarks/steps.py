@@ -17,7 +17,7 @@ from authorless.measure.heldout import held_out
 from authorless.settings import Settings
 from authorless.settings.prepare import PAPER
 from authorless.store.model_writer import ModelWriter
-from authorless.train.inference import infer_counts
+from authorless.train.inference.sampling import infer_counts
 from benchmarks import mallet
 from benchmarks.inputs import Inputs
 from benchmarks.plan import OURS, Case, Places

@@ -45,7 +45,7 @@ def _pages(folder: Path) -> Iterator[list[str]]:
 
 
 def _authorless(case: Case, places: Places, folder: Path, limit: float) -> dict[str, Any]:
-    from authorless import parallel
+    from authorless.runtime import parallel
     from authorless.settings import ComputeSettings, TrainSettings
     from authorless.train import compile_kernels, log_likelihood, train
     from benchmarks.inputs import Inputs

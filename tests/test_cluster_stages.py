@@ -11,8 +11,9 @@ from loopback import cluster
 from support import planted, run
 
 import authorless
-from authorless import UserError, parallel
+from authorless import UserError
 from authorless.data.fates import Fate
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings
 
 OPTIONS = {"topics": 4, "sweeps": 5, "treatment": "loo-05", "max_doc_share": 1, "phrases": True}
@@ -93,7 +94,7 @@ def test_large_arguments_stay_out_of_the_graph(client):
 def test_a_worker_killed_in_any_stage_costs_time_and_not_the_result(client, books, tmp_path):
     def die_once_in(*names):
         """Runs on each worker: the first to meet one of these functions ends on the spot."""
-        from authorless import parallel
+        from authorless.runtime import parallel
 
         work = parallel._Task.run
 

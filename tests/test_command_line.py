@@ -26,7 +26,7 @@ def python(*arguments, **variables):
     )
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", [command.__name__ for group in COMMANDS.values() for command in group])
 def test_every_command_has_an_example_and_a_function_of_its_name(name):
     shown = run(name, "--help").out
     assert f"Example: authorless {name}" in shown
@@ -72,7 +72,7 @@ def test_a_notebook_shows_progress_and_findings_without_a_warning(texts):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     cells = [
         f"import authorless; authorless.check({texts!r}, progress=True)",
-        """from authorless import progress
+        """from authorless.runtime import progress
 from rich.table import Table
 from threading import Event
 drawn, draw = Event(), Table._repr_mimebundle_

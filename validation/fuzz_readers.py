@@ -21,8 +21,8 @@ from pathlib import Path
 
 import polars as pl
 
-from authorless.errors import UserError
 from authorless.read import read, read_table, read_words
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 SLOW_SECONDS = 5

@@ -20,7 +20,12 @@ from pathlib import Path
 
 SIGNALS = signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM
 OPTIONS = {"topics": 8, "sweeps": 1500, "treatment": "guided", "pilot_sweeps": 200, "threads": 1}
-PRELOADED = ["authorless.cli.app", "authorless.commands.fit", "authorless.reports.run", "authorless.train.phases"]
+PRELOADED = [
+    "authorless.cli.app",
+    "authorless.commands.fitting",
+    "authorless.reports.run",
+    "authorless.train.cpu.phases",
+]
 CHECKPOINT_SECONDS, CHECKPOINT_SHARE = 0.02, 0.5  # far more often than usual, so that many kills hit a checkpoint
 
 
@@ -35,8 +40,8 @@ def write_corpus(path: Path) -> None:
 
 def fit(corpus: Path, run: Path, log: Path, begun) -> None:
     """The command line, in a process of its own."""
-    from authorless import checkpoints
     from authorless.cli.app import main
+    from authorless.run import checkpoints
 
     checkpoints.LEAST_SECONDS, checkpoints.MOST_SHARE = CHECKPOINT_SECONDS, CHECKPOINT_SHARE
     signal.signal(signal.SIGINT, signal.default_int_handler)

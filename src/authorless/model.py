@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from authorless import pipeline, progress
-from authorless.job import Job, timing
-from authorless.measure.new_documents import NewDocuments
-from authorless.results import Results
+from authorless import pipeline
+from authorless.run.job import Job, timing
+from authorless.run.new_documents import NewDocuments
+from authorless.run.results import Results
+from authorless.runtime import progress
 from authorless.settings import ComputeSettings, ReadSettings, Settings, TreatSettings, takes
 from authorless.store.files import write_text
 from authorless.store.run_folder import RunFolder, holding, read_finished, write_summary, write_tables

@@ -5,14 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from authorless import progress
-from authorless.checkpoints import Checkpoints, Save
-from authorless.errors import UserError
-from authorless.guided import Guide
-from authorless.job import Job, timing
-from authorless.memory import require_memory
 from authorless.prepare import prepare
 from authorless.read import read
+from authorless.run.checkpoints import Checkpoints, Save
+from authorless.run.guided import Guide
+from authorless.run.job import Job, timing
+from authorless.run.memory import require_memory
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError
 from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
 from authorless.settings.treatment_names import Treatment
 from authorless.train import compile_kernels, gpu, grid_for, train

@@ -5,7 +5,7 @@ from polars.testing import assert_frame_equal
 from support import planted, run, spelled
 
 import authorless
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 TEXTS, SOURCES = planted(documents=12)
 NO_LIMITS = {"max_doc_share": 1.0, "min_docs": 1}

@@ -7,13 +7,13 @@ import pytest
 from scipy.special import gammaln
 from support import MALLET, mallet_state, planted_corpus
 
-from authorless import parallel
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
 from authorless.measure.heldout import held_out, split_documents
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings
-from authorless.train import inference
+from authorless.train.inference import sampling as inference
 
 STATE = mallet_state()
 TEST = Corpus.from_tokens(

@@ -8,7 +8,7 @@ from support import planted, spelled
 
 import authorless
 from authorless.data.corpus import Fate
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings.prepare import PAPER
 
 

@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 from support import planted, spelled
 
-from authorless import parallel
 from authorless.data import arrays
-from authorless.errors import UserError
 from authorless.prepare import pages as cutting
 from authorless.prepare import spool
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings
 
 

@@ -2,8 +2,8 @@ import unicodedata
 
 import pytest
 
-from authorless.errors import UserError
 from authorless.prepare import as_words
+from authorless.runtime.errors import UserError
 
 
 @pytest.mark.parametrize(

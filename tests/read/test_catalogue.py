@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 

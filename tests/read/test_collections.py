@@ -7,7 +7,7 @@ from collections import Counter
 import polars as pl
 import pytest
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 
 def volume(pages, htid="uc2.ark:/13960/t1", contributor=None):

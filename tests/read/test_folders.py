@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from authorless import parallel
-from authorless.errors import UserError
 from authorless.read import read
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, ReadSettings
 
 BOOKS = [("Brontë A/agnes.txt", "Brontë A", "one"), ("austen/early/susan.txt", "austen", "two")]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 RECORDS = [{"id": "007", "author": "Zoë", "text": "one\u2028two"}, {"id": 8, "author": "NA", "text": "three"}]
 ROWS = [("007", "Zoë", "one\u2028two"), ("8", "NA", "three")]

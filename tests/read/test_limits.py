@@ -17,14 +17,15 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 MB = 1 << 20
 WORKBOOKS = Path(__file__).parent / "workbooks"
 # Reads each path on its input, with 1 GB more than its libraries take, and 10 s of processor time for each.
 CAPPED = """
 import resource, sys, time, psutil
-from authorless import UserError, parallel
+from authorless import UserError
+from authorless.runtime import parallel
 from authorless.read import read
 from authorless.settings import ComputeSettings, ReadSettings
 

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from authorless.errors import UserError
 from authorless.read import read, read_table, read_words
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 COLUMNS = {"id": ["007", "8"], "author": ["NA", None], "text": ["one two", None]}

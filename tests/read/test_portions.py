@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from authorless import parallel
-from authorless.errors import UserError
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings
 
 ROWS = [(f"d{n}", f"s{n % 3}", f'He said,\n"no" }}\n{{"é": {n}' + " and more" * (n % 9)) for n in range(40)]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 AWKWARD = st.text("ab é水\"',;|\t\n\r\\\u2028", max_size=30)
 TEXTS = st.lists(AWKWARD, min_size=1, max_size=6)

@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from authorless.errors import UserError
 from authorless.read import read
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 HEADER = ("id", "author", "text")

@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 from support import run
 
-from authorless.cli.figure import FIGURES
-from authorless.errors import UserError, listing
+from authorless.cli.reporting import FIGURES
 from authorless.reports.charts import save_figure, save_figures
 from authorless.reports.gallery import figure
+from authorless.runtime.errors import UserError, listing
 
 SHOWN = {
     ("map",): "Source-specific",

@@ -5,9 +5,9 @@ import pytest
 from support import planted, run
 
 import authorless
-from authorless.errors import UserError
 from authorless.reports.methods import methods
 from authorless.reports.notebook import model_html
+from authorless.runtime.errors import UserError
 
 
 def test_labels_are_stored_and_later_ones_add_to_them(own_run, tmp_path):

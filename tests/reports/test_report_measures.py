@@ -12,7 +12,7 @@ from support import planted_corpus
 import authorless
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.measure import passages, prevalence
+from authorless.measure import prevalence
 from authorless.measure.convergence import still_climbing
 from authorless.measure.distinctive import one_source_words, ranked_words
 from authorless.measure.intervals import as_ordered, intervals
@@ -21,6 +21,7 @@ from authorless.measure.sources import word_entropy
 from authorless.measure.topic_map import layout, likeness
 from authorless.measure.word_rates import word_rates
 from authorless.measure.words import top_words
+from authorless.run import passages
 from authorless.settings.treatment_names import Treatment
 from authorless.treat.subsample import NO_RATES, subsample
 

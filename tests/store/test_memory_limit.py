@@ -9,8 +9,9 @@ import psutil
 import pytest
 from support import run, spelled
 
-from authorless import UserError, memory
+from authorless import UserError
 from authorless.data.corpus import Corpus
+from authorless.run import memory
 from authorless.settings import TrainSettings
 
 # With 10,000 topics, each of these words has 10,000 counts of a byte: 4 GB in all.

@@ -19,7 +19,7 @@ import authorless
 from authorless import UserError, pipeline
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
-from authorless.job import Job
+from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.store.model_reader import read_job
 from authorless.store.model_writer import ModelWriter, checksum_of, sha256_of

@@ -12,8 +12,9 @@ import pytest
 from support import planted, run, spelled
 
 import authorless
-from authorless import UserError, checkpoints, guided, pipeline
+from authorless import UserError, pipeline
 from authorless.model import Model
+from authorless.run import checkpoints, guided
 from authorless.settings import Settings
 
 GUIDED = {"treatment": "guided", "pilot_sweeps": 10, "baseline": True}
@@ -125,7 +126,7 @@ def interrupt(*_, **__):
 
 
 @pytest.mark.parametrize(
-    "step", ["authorless.guided.train", "authorless.pipeline.train", "authorless.model.write_tables"]
+    "step", ["authorless.run.guided.train", "authorless.pipeline.train", "authorless.model.write_tables"]
 )
 def test_no_list_or_input_is_read_again(tmp_path, tiny, step):
     stop, keep = tmp_path / "stop.txt", tmp_path / "keep.txt"

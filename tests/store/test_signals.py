@@ -12,7 +12,8 @@ from contextlib import contextmanager
 import pytest
 
 import authorless
-from authorless import UserError, parallel
+from authorless import UserError
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
@@ -147,7 +148,7 @@ def test_an_interrupt_does_not_wait_for_other_threads():
 
 HOARDER = """
 import pathlib, sys, time
-from authorless.data.scratch import scratch_folder
+from authorless.runtime.scratch import scratch_folder
 from authorless.store.files import claim_folder, replacing
 
 kept = scratch_folder()
@@ -159,7 +160,7 @@ with claim_folder(sys.argv[1], False, "a run", "marker") as folder, replacing(fo
 
 
 def test_what_a_killed_process_left_is_cleared_and_a_living_ones_is_not(tmp_path, tiny, monkeypatch, files_in):
-    from authorless.data.scratch import scratch_folder
+    from authorless.runtime.scratch import scratch_folder
 
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(temporary))

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import authorless
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.job import Job
 from authorless.read import read_table
+from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.store.run_folder import write_tables
 from authorless.store.tables import write_csv, write_parquet

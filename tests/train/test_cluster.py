@@ -10,7 +10,7 @@ import pytest
 from loopback import cluster, eventually
 from support import planted_corpus
 
-from authorless import parallel
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.train import compile_kernels, train
 
@@ -53,7 +53,7 @@ def test_the_result_equals_the_local_one_bit_for_bit(client, corpus, topics, gri
 
 
 def test_each_worker_holds_only_its_share_and_word_groups_go_round_once_a_sweep(client, corpus):
-    from authorless.train.cluster import ClusterEngine
+    from authorless.train.cluster.engine import ClusterEngine
 
     settings = replace(SETTINGS, grid=6, sweeps=0)
     start = train(corpus, settings)
@@ -65,7 +65,7 @@ def test_each_worker_holds_only_its_share_and_word_groups_go_round_once_a_sweep(
 
 
 def test_a_ring_of_any_size_counts_each_member_once():
-    from authorless.train.member import summing_rounds
+    from authorless.train.cluster.member import summing_rounds
 
     for size in range(1, 130):
         own = np.eye(size, dtype=int)

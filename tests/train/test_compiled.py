@@ -5,12 +5,14 @@ import sys
 from support import mallet_state
 
 from authorless.settings import TrainSettings
-from authorless.train import compile_kernels, phases, train
+from authorless.train import compile_kernels, train
+from authorless.train.cpu import phases
 
 OUTER = (
-    "from authorless.compiled import kernel\nfrom inner import factor\n@kernel\ndef scaled(x): return x * factor()\n"
+    "from authorless.runtime.compiled import kernel\nfrom inner import factor\n"
+    "@kernel\ndef scaled(x): return x * factor()\n"
 )
-INNER = "from authorless.compiled import inlined\n@inlined\ndef factor(): return {}\n"
+INNER = "from authorless.runtime.compiled import inlined\n@inlined\ndef factor(): return {}\n"
 
 
 def call(folder, **environment):

@@ -15,7 +15,7 @@ from support import planted_corpus
 
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 from authorless.train import gpu, log_likelihood, train
 from authorless.train.gpu import engine

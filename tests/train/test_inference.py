@@ -8,13 +8,13 @@ from scipy import sparse
 from scipy.special import gammaln
 from support import MALLET, mallet_state
 
-from authorless import parallel
 from authorless.data.arrays import offsets_of
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings
-from authorless.train import inference
-from authorless.train.inference import infer_counts, infer_topics
+from authorless.train.inference import sampling as inference
+from authorless.train.inference.sampling import infer_counts, infer_topics
 
 STATE = mallet_state()
 PAGES = st.lists(st.lists(st.integers(0, 91), max_size=12), max_size=6)

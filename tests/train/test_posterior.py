@@ -13,8 +13,8 @@ from scipy.special import factorial, poch
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.settings import TrainSettings
-from authorless.train import blocks, pages, words
-from authorless.train.threads import ThreadEngine
+from authorless.train.cpu import blocks, pages, words
+from authorless.train.cpu.engine import ThreadEngine
 
 BETA = 0.3
 

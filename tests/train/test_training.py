@@ -14,14 +14,15 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 from support import mallet_state, planted_corpus
 
-from authorless import parallel
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, TrainSettings
-from authorless.train import blocks, grid_for, log_likelihood, memory_needed, train
+from authorless.train import grid_for, log_likelihood, memory_needed, train
+from authorless.train.cpu import blocks
+from authorless.train.cpu.engine import ThreadEngine
 from authorless.train.engine import Histogram, Histograms
-from authorless.train.threads import ThreadEngine
 
 QUICK = TrainSettings(sweeps=25, burn_in=4, optimize_interval=12, grid=8)
 

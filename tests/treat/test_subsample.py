@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 from support import mallet_state, planted_corpus
 
-from authorless import parallel
 from authorless.data import corpus as corpus_module
 from authorless.data.corpus import Corpus, Fate
-from authorless.errors import UserError
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings
 from authorless.settings.treatment_names import Treatment
 from authorless.treat.rates import Usage, private, stop_rates

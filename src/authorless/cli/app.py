@@ -4,18 +4,23 @@ import atexit
 import errno
 import gc
 import sys
-from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 from authorless import __version__
+from authorless.cli import editing, exchanging, fitting, reporting, studying
 from authorless.cli.interrupts import answering
-from authorless.errors import UserError
-from authorless.terminal import plain
+from authorless.runtime.errors import UserError
+from authorless.runtime.terminal import plain
 
-COMMANDS = "demo fit check subsample audit infer edit compare study export resume report figure".split()
+COMMANDS = {
+    "Make a model": (fitting.demo, fitting.fit, fitting.check, fitting.resume),
+    "Read it": (reporting.report, reporting.figure),
+    "Change and test it": (editing.edit, studying.compare, studying.study),
+    "Other texts and tools": (exchanging.infer, exchanging.audit, exchanging.export, exchanging.subsample),
+}
 
 
 class _BareFlags:
@@ -45,8 +50,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name in COMMANDS:
-    app.command(name, cls=_Command)(import_module(f"authorless.cli.{name}").command)
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__, cls=_Command, rich_help_panel=panel)(command)
 
 
 def _print_version(wanted: bool) -> None:

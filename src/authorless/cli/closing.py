@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from authorless.cli.output import say, show
-from authorless.wording import counted
+from authorless.runtime.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from authorless.results import Results
+    from authorless.run.results import Results
 
 SHOWN_TOPICS, SHOWN_WORDS, SHOWN_SOURCES = 50, 8, 8
 

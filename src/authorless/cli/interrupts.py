@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from authorless.terminal import plain
+from authorless.runtime.terminal import plain
 
 GRACE_SECONDS = 0.4
 NOTHING_SAVED = "There is nothing to resume. Run the command again."

@@ -58,8 +58,8 @@ def with_options(*groups: type[StageSettings] | str) -> Callable[[Callable[..., 
 
         @functools.wraps(command)
         def run(quiet: bool, **options: Any) -> None:
-            from authorless import progress
             from authorless.cli.output import console
+            from authorless.runtime import progress
 
             console.quiet = quiet
             with progress.shown(not quiet):

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from authorless.terminal import plain
-from authorless.wording import cell, spoken
+from authorless.runtime.terminal import plain
+from authorless.runtime.wording import cell, spoken
 
 if TYPE_CHECKING:
     import polars as pl

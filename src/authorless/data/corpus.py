@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data import fates
 from authorless.data.arrays import Array, counts_in_runs, joined, offsets_of, positions, run_of_entry, tally, total
 from authorless.data.batch import Catalogue
 from authorless.data.fates import Fate
 from authorless.data.text import PageTexts
+from authorless.runtime import parallel
 
 SHARD_TOKENS = 1 << 20
 

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, joined, tally, total
 from authorless.data.corpus import Corpus, Sources
 from authorless.data.fates import kept_topics
+from authorless.runtime import parallel
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from authorless.data.scratch import scratch_folder
+from authorless.runtime.scratch import scratch_folder
 
 # A page is read by unpacking its row group.
 _GROUP_PAGES = 512

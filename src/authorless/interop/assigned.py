@@ -5,10 +5,10 @@ import polars as pl
 
 from authorless.data.arrays import Array, allocate, offsets_of
 from authorless.data.state import State
-from authorless.errors import UserError, listing
 from authorless.interop import matching
 from authorless.interop.documents import Documents
 from authorless.interop.foreign import Assignments
+from authorless.runtime.errors import UserError, listing
 
 
 def assigned_state(model: Assignments, documents: Documents) -> tuple[State, tuple[str, ...]]:

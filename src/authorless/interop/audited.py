@@ -6,7 +6,7 @@ from authorless.interop.assigned import assigned_state
 from authorless.interop.documents import Documents
 from authorless.interop.foreign import Assignments, Distributions
 from authorless.interop.sampled import sampled_state
-from authorless.job import Job
+from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.treat.subsample import NO_RATES
 

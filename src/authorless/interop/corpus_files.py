@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless import parallel, progress
 from authorless.data.arrays import Array, rows_of, tally
 from authorless.data.corpus import Corpus, Shard
 from authorless.data.mallet_names import PAGE_MARK, escaped
-from authorless.errors import listing
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import listing
 from authorless.store.files import replacing
 from authorless.store.tables import write_csv, write_parquet
 

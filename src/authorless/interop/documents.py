@@ -16,12 +16,12 @@ from authorless.data.batch import Batch, Catalogue
 from authorless.data.corpus import Corpus
 from authorless.data.mallet_names import PAGE_MARK, unescaped
 from authorless.data.text import PageTexts
-from authorless.errors import UserError
 from authorless.interop.text_files import line_blocks, refuse_binary
 from authorless.read import names as column_names
 from authorless.read import read
 from authorless.read.decoding import check_encoding
 from authorless.read.files import split_name
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 _LINE_FILES = "", ".tsv", ".txt", ".tab", ".dat"

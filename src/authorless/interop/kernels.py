@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from authorless.compiled import kernel
 from authorless.data.arrays import Array
+from authorless.runtime.compiled import kernel
 
 NEWLINE, RETURN, SPACE, MINUS, ZERO = b"\n\r -0"
 NOT_A_NUMBER = -2

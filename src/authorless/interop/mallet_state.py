@@ -10,11 +10,11 @@ from typing import IO, Any, NoReturn
 import numpy as np
 import polars as pl
 
-from authorless import parallel, progress
 from authorless.data.arrays import Array
-from authorless.errors import UserError
 from authorless.interop.foreign import MOST_TOPICS, Assignments
 from authorless.interop.text_files import blocks, shown
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import UserError
 
 MOST_TYPES = 1 << 26
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\n]*|\r?)\n)*")

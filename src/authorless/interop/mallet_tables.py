@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array
-from authorless.errors import UserError
 from authorless.interop.foreign import MOST_TOPICS, Distributions
 from authorless.interop.text_files import line_blocks, shown
+from authorless.runtime.errors import UserError
 
 _COUNTS_LINE = re.compile(r"[0-9]+ (\S+)((?: [0-9]{1,4}:[0-9]{1,15})*) ?")
 

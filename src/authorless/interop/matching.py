@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
-from authorless import progress
 from authorless.data.arrays import Array, positions, tally
 from authorless.data.corpus import Corpus
 from authorless.data.mallet_names import unescaped
-from authorless.errors import UserError, listing
 from authorless.interop.documents import Documents
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError, listing
 
 WORDS_CHECKED = 3_000_000  # in all; but of each page, at least and at most:
 LEAST_CHECKED, MOST_CHECKED = 12, 200

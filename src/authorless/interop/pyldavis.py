@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from authorless.data.state import State
-from authorless.errors import UserError, import_extra
+from authorless.runtime.errors import UserError, import_extra
 
 
 def to_pyldavis(state: State, **options: Any) -> Any:

@@ -7,9 +7,9 @@ import polars as pl
 from scipy import sparse
 
 from authorless.data.arrays import Array, allocate, offsets_of
-from authorless.errors import UserError
 from authorless.interop.foreign import Assignments, Distributions
 from authorless.read import words_of_columns
+from authorless.runtime.errors import UserError
 
 
 def from_python(model: Any, vocabulary: Any) -> Assignments | Distributions:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from authorless import parallel, progress
 from authorless.data.arrays import Array, allocate, positions, uniforms
 from authorless.data.batch import Batch, Catalogue
 from authorless.data.corpus import Corpus, Fate, Shard
 from authorless.data.state import State
-from authorless.errors import UserError, listing
 from authorless.interop import matching
 from authorless.interop.documents import Documents, joined
 from authorless.interop.foreign import MOST_TOPICS, Distributions
 from authorless.prepare import prepare_like
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import UserError, listing
 from authorless.settings import Settings
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from authorless.errors import UserError
 from authorless.read import limits
 from authorless.read.files import DAMAGE, DECOMPRESSORS, File, named
+from authorless.runtime.errors import UserError
 
 BLOCK_BYTES = 1 << 23
 _FROM_JAVA = b"\xac\xed\0\5"  # how a serialised object starts

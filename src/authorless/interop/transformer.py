@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.corpus import Corpus, Lineage
-from authorless.errors import UserError, import_extra
 from authorless.interop.corpus_files import document_texts
 from authorless.interop.treated import TreatedCorpus
 from authorless.prepare import prepare_like
 from authorless.read import read
 from authorless.read.objects import is_frame, is_matrix, values_of
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError, import_extra
 from authorless.settings import Settings, TreatSettings
 from authorless.treat.subsample import drop_at_rates, rate_table
 

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from authorless import pipeline
 from authorless.data.corpus import Corpus
-from authorless.errors import UserError
 from authorless.interop import corpus_files
-from authorless.job import Job
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError
 from authorless.settings import Settings
 from authorless.store.files import claim_file
 from authorless.store.tables import write_csv

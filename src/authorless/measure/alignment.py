@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, positions, rows_of
 from authorless.data.state import State
+from authorless.runtime import parallel
 
 CLOSE, FAR = 0.5, 0.7  # the paper's bounds for a close match and a large divergence
 FATES = "persists", "splits", "changes", "vanishes"

@@ -8,8 +8,8 @@ A sparse table arrives as its rows' starts, its columns and its values.
 
 import numpy as np
 
-from authorless.compiled import bare_kernel
 from authorless.data.arrays import Array
+from authorless.runtime.compiled import bare_kernel
 
 Rows = tuple[Array, Array, Array]
 ROUNDING = 1e-9

@@ -5,11 +5,11 @@ from functools import reduce
 
 import numpy as np
 
-from authorless import parallel
 from authorless.data.arrays import Array, positions
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.measure.words import TOP_WORDS, TopWords
+from authorless.runtime import parallel
 
 
 def _pages_shared(item: Array, page: Array, groups: Array) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 from authorless.data.arrays import Array, allocate, offsets_of, positions, uniforms
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
-from authorless.errors import UserError
-from authorless.train.heldout import left_to_right
+from authorless.runtime.errors import UserError
+from authorless.train.inference.heldout import left_to_right
 
 SPLIT_STREAM, SHUFFLE_STREAM = 701, 702
 

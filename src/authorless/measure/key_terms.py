@@ -5,8 +5,8 @@ from scipy import sparse
 
 from authorless.data.arrays import Array, tally, uniforms
 from authorless.data.state import State
-from authorless.errors import UserError
 from authorless.measure.words import TopWords
+from authorless.runtime.errors import UserError
 
 KEY_TERMS = 15
 FOLDS = 5

@@ -122,7 +122,7 @@ def page_shares(state: State, rates: pl.DataFrame, seed: int = 0) -> Shares:
     for pages, word, offsets in untrained_tokens(state.corpus, rates):
         counts = state.page_topic[pages]
         if len(word):
-            from authorless.train.inference import infer_counts
+            from authorless.train.inference.sampling import infer_counts
 
             counts = counts + infer_counts(state, word, offsets, seed=seed, given=counts)
         shares = Shares.from_counts(counts, state.alpha)

@@ -10,11 +10,11 @@ import polars as pl
 from scipy import sparse
 from scipy.special import entr, rel_entr
 
-from authorless import parallel
 from authorless.data.arrays import Array, allocate, offsets_of, ranks_in_rows, rows_of, tally, total, with_entries
 from authorless.data.corpus import SHARD_TOKENS, Shard, Sources
 from authorless.data.state import State
 from authorless.measure.words import TOP_WORDS, TopWords
+from authorless.runtime import parallel
 
 SOURCE_SPECIFIC = 0.5
 ONE_AUTHOR_BITS = 1.0  # the paper's Table 2 marks words whose author entropy is lower

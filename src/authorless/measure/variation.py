@@ -6,7 +6,7 @@ from scipy import sparse
 from authorless.data.arrays import rows_of, tally, total
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 
 def variation_of_information(first: State, second: State) -> float:

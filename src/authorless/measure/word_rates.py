@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, positions, ranks_in_rows, rows_of, tally, total, with_entries
 from authorless.data.corpus import Corpus, Fate, Shard
 from authorless.data.state import State
+from authorless.runtime import parallel
 from authorless.settings.treatment_names import Treatment
 from authorless.treat.rates import Usage, gamma_quantile, leave_one_out_cutoffs
 

@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless import progress
 from authorless.data.batch import Reading
 from authorless.data.corpus import Corpus, Fate
-from authorless.errors import UserError
 from authorless.prepare.census import Census
 from authorless.prepare.limits import WordLimits, adapted_min_tokens
 from authorless.prepare.pages import Cutting
@@ -20,6 +18,8 @@ from authorless.prepare.refusal import refusal
 from authorless.prepare.spool import Spool
 from authorless.prepare.words import as_words
 from authorless.read import read_words
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError
 from authorless.settings.prepare import NO_LIMITS, PAPER, PrepareSettings
 
 _WORD_LIMITS = ("min_word_length", "max_doc_share", "min_docs")

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, look_up, positions, rows_of, run_of_entry, tally, total
+from authorless.runtime import parallel
 
 LEAST_NPMI = 0.5
 COMMON_SHARE = 0.001  # of all tokens; in books, the words that are on a quarter of the pages

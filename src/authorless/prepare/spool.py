@@ -8,15 +8,15 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from authorless import parallel, progress
 from authorless.data.arrays import IN_MEMORY_BYTES, Array, allocate, offsets_of
 from authorless.data.batch import Catalogue, Reading
 from authorless.data.corpus import Corpus
 from authorless.data.text import PageTexts
-from authorless.errors import UserError
 from authorless.prepare.pages import Call, Cutting, Pages, calls_of, cut
 from authorless.prepare.parts import Part, join_phrases, select_words
 from authorless.prepare.words import Rule
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import UserError
 
 
 class Place(NamedTuple):

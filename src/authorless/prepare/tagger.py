@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from authorless import progress
 from authorless.data.arrays import allocate
 from authorless.data.corpus import Corpus
-from authorless.errors import UserError, import_extra
 from authorless.prepare.tracing import spans
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError, import_extra
 
 # Tagging is thousands of times slower than a sweep, and a sample gives shares well enough.
 SAMPLE_PAGES, PAGE_CHARACTERS = 1000, 3000

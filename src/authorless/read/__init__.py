@@ -11,7 +11,6 @@ from itertools import chain, islice
 from typing import Any
 
 from authorless.data.batch import Reading
-from authorless.errors import UserError
 from authorless.read import names, objects
 from authorless.read.decoding import check_encoding
 from authorless.read.limits import BadFileError
@@ -23,6 +22,7 @@ from authorless.read.request import Request
 from authorless.read.sources import source_key
 from authorless.read.stream import Stream
 from authorless.read.tasks import items_in
+from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
 __all__ = ["read", "read_table", "read_words", "source_key", "spare_inputs", "words_of_columns"]

@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from authorless.data.batch import Catalogue
-from authorless.errors import UserError, listing
 from authorless.read import metadata as metadata_join
 from authorless.read import names, sources, times
 from authorless.read.files import split_name
@@ -15,6 +14,7 @@ from authorless.read.objects import values_of
 from authorless.read.parts import FILE, ID, ORIGIN, SOURCE, as_text, column_of
 from authorless.read.places import PLACES
 from authorless.read.request import Request
+from authorless.runtime.errors import UserError, listing
 
 _OURS = (ID, SOURCE, ORIGIN, FILE)
 _RESERVED = re.compile(r"id|source|time|tokens|status|page|unknown_words|topic_\d+", re.IGNORECASE)

@@ -6,10 +6,10 @@ from itertools import chain
 
 import chardet
 
-from authorless.errors import UserError
 from authorless.read import limits
 from authorless.read.files import File
 from authorless.read.limits import BadFileError
+from authorless.runtime.errors import UserError
 
 # Those that people's files are really in. With all that chardet knows, it takes short Western texts for rarities.
 ENCODINGS = (

@@ -1,6 +1,6 @@
 """How large input may be. Each limit is far above real use, and is there to refuse a broken or hostile file early."""
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 BATCH_BYTES = 4 << 20  # not a limit: how much text is handed on at a time
 

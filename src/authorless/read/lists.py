@@ -8,13 +8,13 @@ from typing import Any
 
 import polars as pl
 
-from authorless.errors import UserError
 from authorless.read import names, objects
 from authorless.read.decoding import joined, text_blocks
 from authorless.read.files import File, named
 from authorless.read.formats import delimited, excel, json_records, parquet, reader_of
 from authorless.read.parts import Part, Parts, as_text, parsed, table_of
 from authorless.read.request import Request
+from authorless.runtime.errors import UserError
 
 _HEADINGS = ("word", "words", "stopword", "stopwords", "term", "terms", "token", "tokens", "vocabulary")
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from authorless.errors import UserError, listing
 from authorless.read import names
 from authorless.read.formats import READERS
 from authorless.read.parts import FILE, ID
 from authorless.read.request import Request
+from authorless.runtime.errors import UserError, listing
 
 _SUFFIX = r"(?:\.(?:basic|advanced))?(?:" + "|".join(map(re.escape, filter(None, READERS))) + r")(?:\.(?:gz|bz2|xz))?$"
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from authorless.errors import UserError, listing
 from authorless.read.limits import BadFileError
+from authorless.runtime.errors import UserError, listing
 
 TEXT = ("text", "content", "body")
 TOKENS = "tokens"  # holds the text only where no column has one of the names above

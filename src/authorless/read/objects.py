@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.errors import UserError
 from authorless.read import limits, names
 from authorless.read.files import split_name
 from authorless.read.formats import READERS
 from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Part, column_of, flattened, table_of, table_of_columns
 from authorless.read.paths import expanded
 from authorless.read.request import Request
+from authorless.runtime.errors import UserError
 
 _ROWS = 1 << 12  # taken at a time from an iterator
 _MATRIX_ENTRIES = 1 << 19

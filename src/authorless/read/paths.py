@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 
 def expanded(given: str | os.PathLike[str]) -> list[Path]:

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from authorless.data.scratch import scratch_folder
 from authorless.read import archives
 from authorless.read.files import File, split_name
 from authorless.read.formats import READERS
 from authorless.read.limits import BadFileError
 from authorless.read.places import placed
 from authorless.read.request import Request
+from authorless.runtime.scratch import scratch_folder
 
 _ABOUT_THE_TEXTS = re.compile(r"(?:readme|licen[cs]e|copying|metadata)", re.IGNORECASE)
 _NEEDS_CONVERTING = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".epub")

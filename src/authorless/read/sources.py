@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import polars as pl
 
-from authorless.errors import listing
 from authorless.read.parts import as_text
+from authorless.runtime.errors import listing
 
 COURTS = "the opinions' courts"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\0"))

@@ -7,11 +7,11 @@ from dataclasses import replace
 import polars as pl
 
 from authorless.data.batch import Batch, Catalogue
-from authorless.errors import UserError, listing
 from authorless.read import catalogue
 from authorless.read.parts import ID, SOURCE, Listed
 from authorless.read.pieces import Item, Piece
 from authorless.read.request import Request
+from authorless.runtime.errors import UserError, listing
 
 
 class Stream:

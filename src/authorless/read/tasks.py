@@ -6,8 +6,6 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from authorless import parallel, progress
-from authorless.errors import UserError
 from authorless.read import limits, names
 from authorless.read.files import File
 from authorless.read.formats import reader_of
@@ -16,6 +14,8 @@ from authorless.read.parts import Listed, Note, Part, Unparsed, parsed
 from authorless.read.pieces import Item, Piece, pieces_of
 from authorless.read.request import Request
 from authorless.read.search import Search
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import UserError
 
 LARGE_BYTES = 32 << 20  # a file with more text is cut into portions, since a task returns all that it read at once
 _USUAL_EXPANSION = 6

@@ -7,8 +7,8 @@ from datetime import date
 
 import polars as pl
 
-from authorless.errors import UserError, listing
 from authorless.read.parts import as_text
+from authorless.runtime.errors import UserError, listing
 
 # How each month starts in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTHS = (

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from authorless.results import Results
+from authorless.run.results import Results
 from authorless.store.files import write_text
 
 

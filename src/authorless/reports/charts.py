@@ -16,9 +16,9 @@ from typing import Any
 import altair as alt
 from altair.utils.schemapi import debug_mode
 
-from authorless.errors import UserError
 from authorless.reports import drawing
 from authorless.reports.theme import LIGHT
+from authorless.runtime.errors import UserError
 from authorless.store.files import claim_file, replacing
 
 Chart = Any  # any top-level Altair chart; they share no public base class

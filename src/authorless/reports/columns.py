@@ -8,7 +8,7 @@ import polars as pl
 from authorless.data.arrays import positions
 from authorless.measure.intervals import TIMES, Intervals, as_ordered, from_decimal_years, intervals
 from authorless.measure.prevalence import by_group, by_value
-from authorless.results import Results
+from authorless.run.results import Results
 
 TITLES = "title", "headline", "case_name", "name"
 LONGEST_VALUE = 160  # characters

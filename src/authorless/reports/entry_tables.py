@@ -12,7 +12,7 @@ from authorless.measure.prevalence import along_pages, leading_topics
 from authorless.measure.shares import status
 from authorless.measure.word_rates import WordRates, current_names, word_rates, word_topics
 from authorless.reports.columns import Columns
-from authorless.results import Results
+from authorless.run.results import Results
 from authorless.settings.treatment_names import Treatment
 
 SOURCES, DOCUMENTS, WORDS = 2_000, 8_000, 12_000

@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import positions
-from authorless.errors import UserError, listing
 from authorless.measure.prevalence import leading_topics
 from authorless.measure.word_rates import current_names
 from authorless.reports import definitions, entry_tables, several_topics, topic_tables
 from authorless.reports.charts import Chart, themed
 from authorless.reports.columns import Columns
 from authorless.reports.overview_tables import before_after_rows, map_rows, trace_rows
-from authorless.results import Results
+from authorless.run.results import Results
+from authorless.runtime.errors import UserError, listing
 
 Drawing = tuple[Chart, pl.DataFrame, str | dict[str, str]]  # a definition, its rows and a title
 MOST_TOPICS = 100  # in one figure

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from authorless import __version__
 from authorless.reports.assets import vega
 from authorless.reports.theme import DARK, LIGHT
-from authorless.wording import cell, spoken
+from authorless.runtime.wording import cell, spoken
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("authorless.reports"),

@@ -5,10 +5,10 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from authorless.measure.sources import SOURCE_SPECIFIC
-from authorless.results import Results
+from authorless.run.results import Results
+from authorless.runtime.wording import counted, series
 from authorless.settings import TreatSettings
 from authorless.settings.treatment_names import Treatment
-from authorless.wording import counted, series
 
 REFERENCES = {
     "Blei et al. 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "

@@ -4,7 +4,7 @@ import polars as pl
 
 from authorless.reports import prose, topic_tables
 from authorless.reports.html import templates
-from authorless.results import Results
+from authorless.run.results import Results
 
 SHOWN_TOPICS = 100
 

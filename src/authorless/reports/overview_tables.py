@@ -7,7 +7,7 @@ from authorless.data.arrays import Array
 from authorless.measure.dwindled import dwindled
 from authorless.measure.topic_map import likeness
 from authorless.reports.topic_tables import names
-from authorless.results import Results
+from authorless.run.results import Results
 
 _LETTER_WIDTH, _LINE_HEIGHT = 0.0135, 0.042  # as shares of the map
 _TRACE_POINTS = 500

@@ -6,8 +6,8 @@ import polars as pl
 
 from authorless.measure.convergence import still_climbing
 from authorless.measure.dwindled import dwindled
-from authorless.results import Results
-from authorless.wording import counted, series
+from authorless.run.results import Results
+from authorless.runtime.wording import counted, series
 
 _LIMITS = {
     "vocabulary": "Not in the given vocabulary",

@@ -6,13 +6,13 @@ import polars as pl
 
 from authorless.measure.convergence import still_climbing
 from authorless.measure.distinctive import one_source_bits
-from authorless.measure.passages import MARKS
 from authorless.reports import entry_tables, methods, overview_tables, prose, topic_tables
 from authorless.reports.assets import run_figures
 from authorless.reports.columns import Columns, shows_passages
 from authorless.reports.html import render
 from authorless.reports.packing import packed
-from authorless.results import Results
+from authorless.run.passages import MARKS
+from authorless.run.results import Results
 
 SCRIPTS = "tables", "figures", "data", "labels", "binding", "lists", "run"
 GROUPS, GROUP_IDS = 20, 200  # of repeated text

@@ -5,12 +5,12 @@ import polars as pl
 
 from authorless.measure.distinctive import key_words, one_source_words, ranked_words
 from authorless.measure.dwindled import dwindled
-from authorless.measure.passages import best_pages, passages
 from authorless.measure.prevalence import leading_rows, mean_shares
 from authorless.measure.shares import Shares
 from authorless.measure.topic_map import topic_map
 from authorless.reports.columns import Columns, shortened
-from authorless.results import Results
+from authorless.run.passages import best_pages, passages
+from authorless.run.results import Results
 
 # What a topic shows. With more than `FULL_TOPICS` topics each shows less, so that the file stays small.
 WORDS, LEADERS, VALUES, PASSAGES, FULL_TOPICS = 20, 10, 12, 4, 300

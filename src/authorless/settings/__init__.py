@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings.compute import ComputeSettings
 from authorless.settings.options import StageSettings
 from authorless.settings.prepare import PrepareSettings
@@ -91,7 +91,7 @@ def takes(*groups: type[StageSettings] | str) -> Callable[[Callable[..., Result]
 
         @functools.wraps(function)
         def call(*arguments: Any, **options: Any) -> Result:
-            from authorless import parallel
+            from authorless.runtime import parallel
 
             _refuse_unknown(options, [*own, *shared])
             settings = Settings().changed(**{name: options.pop(name) for name in shared if name in options})

@@ -7,7 +7,7 @@ import types
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, Union, get_args, get_origin
 
-from authorless.errors import UserError, listing
+from authorless.runtime.errors import UserError, listing
 
 
 def option(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from authorless.errors import UserError, listing
+from authorless.runtime.errors import UserError, listing
 from authorless.settings.train import TrainSettings
 from authorless.settings.treat import TreatSettings
 

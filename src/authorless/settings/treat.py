@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings.options import StageSettings, option
 from authorless.settings.treatment_names import Treatment
 

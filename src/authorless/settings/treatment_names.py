@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 
 GUIDED_LEVEL = 0.4
 

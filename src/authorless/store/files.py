@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from authorless.data.scratch import OUR_PREFIX, clear_leftovers, own_prefix
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
+from authorless.runtime.scratch import OUR_PREFIX, clear_leftovers, own_prefix
 
 MANIFEST, NEXT_MANIFEST = "authorless.json", "authorless-next.json"
 

@@ -12,8 +12,8 @@ import polars as pl
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
-from authorless.errors import UserError
-from authorless.job import Job
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, Settings
 from authorless.store.files import MANIFEST
 from authorless.store.model_files import DamageError, ModelFiles, require

@@ -19,8 +19,8 @@ import polars as pl
 from authorless.data.arrays import Array, release_mapped
 from authorless.data.corpus import SHARD_TOKENS
 from authorless.data.text import PageTexts
-from authorless.errors import UserError
-from authorless.job import Job
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError
 from authorless.store.files import (
     MANIFEST,
     NAME_DIGITS,

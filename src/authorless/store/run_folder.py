@@ -12,10 +12,10 @@ from pathlib import Path
 
 import polars as pl
 
-from authorless.data.scratch import clear_leftovers
-from authorless.errors import UserError
-from authorless.job import Job, timing
-from authorless.results import Results
+from authorless.run.job import Job, timing
+from authorless.run.results import Results
+from authorless.runtime.errors import UserError
+from authorless.runtime.scratch import clear_leftovers
 from authorless.store.files import (
     MANIFEST,
     NEXT_MANIFEST,

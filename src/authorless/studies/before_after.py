@@ -8,11 +8,11 @@ import polars as pl
 
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.heldout import HeldOut, split_documents
 from authorless.measure.key_terms import KEY_TERMS
 from authorless.measure.significance import differences, intervals
+from authorless.runtime.errors import UserError
 from authorless.studies.design import Design
 
 TEST_SHARE = 0.2

@@ -6,7 +6,7 @@ import altair as alt
 import polars as pl
 
 from authorless.reports.charts import Chart
-from authorless.wording import spoken
+from authorless.runtime.wording import spoken
 
 PANEL_WIDTH, PANEL_HEIGHT, ROW_HEIGHT, PANELS_IN_ROW = 190, 170, 24, 3
 KINDS = "cross-cutting", "source-specific"

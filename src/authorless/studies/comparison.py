@@ -7,16 +7,16 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from authorless import parallel
 from authorless.data.arrays import Array
 from authorless.data.state import State
-from authorless.errors import UserError
 from authorless.measure.alignment import CLOSE, FAR, FATES, Nearest, all_nearest, fates, on_one_vocabulary, stability
 from authorless.measure.sources import source_metrics
 from authorless.measure.variation import variation_of_information
 from authorless.measure.words import first_words, top_words
 from authorless.reports.charts import Chart
 from authorless.reports.page import Figure, Table
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.studies.charts import KIND, by_kind, in_order
 from authorless.studies.conclusions import Conclusions, Section
 from authorless.studies.outcome import Study

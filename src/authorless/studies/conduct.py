@@ -5,10 +5,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from authorless import pipeline, progress
-from authorless.data.scratch import scratch_folder
-from authorless.errors import UserError
+from authorless import pipeline
 from authorless.prepare.tagger import load_tagger, tagged
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError
+from authorless.runtime.scratch import scratch_folder
 from authorless.settings import Settings
 from authorless.settings.study import Plan
 from authorless.store.files import resumable

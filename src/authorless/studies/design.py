@@ -11,7 +11,7 @@ import polars as pl
 from authorless import pipeline
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.job import Job
+from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.settings.study import Plan
 from authorless.studies.conclusions import Conclusions

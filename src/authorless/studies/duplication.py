@@ -9,11 +9,11 @@ import polars as pl
 
 from authorless import pipeline
 from authorless.data.corpus import Corpus, Fate
-from authorless.errors import UserError
-from authorless.job import Job
 from authorless.measure.heldout import held_out
 from authorless.measure.significance import intervals
 from authorless.reports.page import Figure, Table
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError
 from authorless.settings.study import Plan
 from authorless.studies.before_after import VERDICTS, BeforeAfter, compared, means
 from authorless.studies.charts import dots

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
-from authorless.data.scratch import OUR_PREFIX
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
+from authorless.runtime.scratch import OUR_PREFIX
 from authorless.settings.study import Plan
 from authorless.store.files import claim_folder, write_text
 from authorless.store.model_reader import read_job

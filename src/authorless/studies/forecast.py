@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import psutil
 
-from authorless import parallel
 from authorless.data.corpus import Corpus, Fate
-from authorless.memory import limits, require_memory
+from authorless.run.memory import limits, require_memory
+from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.studies.design import Design, Labels
 from authorless.train import memory_needed, train

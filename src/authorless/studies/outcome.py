@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from authorless import __version__, progress
+from authorless import __version__
 from authorless.reports.charts import Chart, picture, save_figures, themed
 from authorless.reports.html import templates
 from authorless.reports.page import Block, Bullets, Heading, Note, Page
+from authorless.runtime import progress
 from authorless.store.files import write_text
 from authorless.store.tables import write_csv
 from authorless.studies.conclusions import Conclusions

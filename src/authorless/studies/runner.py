@@ -11,9 +11,9 @@ from multiprocessing import TimeoutError as NotYetError
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from authorless import parallel, progress
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
+from authorless.runtime import parallel, progress
 from authorless.settings import ComputeSettings
 from authorless.studies.design import Design, Labels
 from authorless.studies.forecast import forecast, runs_at_once

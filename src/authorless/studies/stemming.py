@@ -9,11 +9,12 @@ import polars as pl
 from authorless import pipeline
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.job import Job
 from authorless.measure.heldout import held_out
 from authorless.measure.influence import form_agreement, stem_entropy, word_influence, word_probability
 from authorless.measure.significance import intervals
 from authorless.reports.page import Figure, Table
+from authorless.run.job import Job
+from authorless.runtime.wording import series, spoken
 from authorless.settings.study import Plan
 from authorless.studies.before_after import (
     SLIGHT,
@@ -31,7 +32,6 @@ from authorless.studies.stemming_stability import between_stemmers, within_stemm
 from authorless.studies.stored_runs import StoredRuns
 from authorless.treat.stem import stem, unstemmed
 from authorless.treat.stemmers import STUDIED, find_stemmer
-from authorless.wording import series, spoken
 
 DEFAULT_STEMMERS = "s-stemmer", "lemma", "porter2", "truncate-5"
 INFLUENTIAL_WORDS = 50

@@ -10,14 +10,15 @@ from authorless import pipeline
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
-from authorless.job import Job
 from authorless.measure.heldout import held_out
 from authorless.measure.key_terms import FOLDS, KEY_TERMS, key_term_accuracy
 from authorless.measure.significance import intervals
 from authorless.measure.specificity import mutual_information
 from authorless.measure.words import TopWords
 from authorless.reports.page import Figure, Table
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError
+from authorless.runtime.wording import series, spoken
 from authorless.settings.study import Plan
 from authorless.studies.before_after import (
     SLIGHT,
@@ -33,7 +34,6 @@ from authorless.studies.conclusions import Conclusions, Section
 from authorless.studies.design import Labels, Tables, Train
 from authorless.studies.stored_runs import StoredRuns
 from authorless.treat.stoplist import stop_mask
-from authorless.wording import series, spoken
 
 NOTHING, DOZEN, FUNCTION_WORDS, WHOLE = "nothing", "top-12", "function-words", "whole list"
 ENGLISH_SHARE = 0.25  # English text has about half its tokens on the English list

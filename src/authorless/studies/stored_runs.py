@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless import parallel
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
 from authorless.measure.alignment import TopicWords
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError
 from authorless.store.files import replacing
 from authorless.studies.design import Design, Labels, Tables
 

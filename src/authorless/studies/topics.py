@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from authorless import pipeline
-from authorless.job import Job
 from authorless.measure.alignment import CLOSE, stability
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.heldout import held_out, split_documents
@@ -15,6 +14,8 @@ from authorless.measure.significance import intervals
 from authorless.measure.sources import SOURCE_SPECIFIC, specificity
 from authorless.measure.words import top_words
 from authorless.reports.page import Figure, Table
+from authorless.run.job import Job
+from authorless.runtime.wording import series
 from authorless.settings import TreatSettings
 from authorless.settings.study import Plan
 from authorless.settings.treatment_names import Treatment
@@ -23,7 +24,6 @@ from authorless.studies.conclusions import Conclusions, Section
 from authorless.studies.design import Design, Labels, Tables, Train
 from authorless.studies.stored_runs import StoredRuns
 from authorless.treat.subsample import require_sources
-from authorless.wording import series
 
 SMALL_GRID, FULL_GRID = (10, 25, 50, 100), (5, 10, 25, 50, 75, 100, 150, 250, 500)
 ARM = "treatment", "topics"

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from authorless.compiled import kernel
 from authorless.data.arrays import Array
+from authorless.runtime.compiled import kernel
 
 EXACT_TERMS = 12
 

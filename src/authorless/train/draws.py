@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import float32, uint64
 
-from authorless.compiled import inlined
 from authorless.data.arrays import Array
+from authorless.runtime.compiled import inlined
 from authorless.train.vectors import LANES, Vector, choose_lane, either
 
 Uniforms = tuple[float32, float32]

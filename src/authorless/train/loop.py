@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from authorless import parallel, progress
 from authorless.data.arrays import allocate, uniforms
 from authorless.data.corpus import SHARD_TOKENS, Corpus
 from authorless.data.state import State
-from authorless.errors import UserError
+from authorless.runtime import parallel, progress
+from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 from authorless.train import priors
 from authorless.train.engine import Engine
@@ -70,7 +70,7 @@ def compile_kernels(settings: TrainSettings) -> None:
 
 def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
     """About how many bytes the sampler takes on one machine, besides the corpus and the topics that it returns."""
-    from authorless.train.blocks import size_in_bytes
+    from authorless.train.cpu.blocks import size_in_bytes
 
     return size_in_bytes(corpus.lengths, corpus.word_counts, settings.topics, settings.grid or grid_for(corpus))
 
@@ -81,10 +81,10 @@ def _engine(start: State, settings: TrainSettings) -> Engine:
 
         return GpuEngine(start, settings)
     if (client := parallel.workers().client) is not None and settings.grid != 1:
-        from authorless.train.cluster import ClusterEngine
+        from authorless.train.cluster.engine import ClusterEngine
 
         return ClusterEngine(start, settings, client)
-    from authorless.train.threads import ThreadEngine
+    from authorless.train.cpu.engine import ThreadEngine
 
     return ThreadEngine(start, settings)
 

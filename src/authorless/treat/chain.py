@@ -3,7 +3,7 @@
 import numpy as np
 
 from authorless.data.corpus import Corpus, Fate
-from authorless.errors import UserError
+from authorless.runtime.errors import UserError
 from authorless.settings import TreatSettings
 from authorless.treat.duplicates import dedupe
 from authorless.treat.stem import check_stemmer, stem

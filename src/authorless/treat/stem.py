@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from authorless import parallel
 from authorless.data.corpus import Corpus
+from authorless.runtime import parallel
 from authorless.treat.stemmers import find_stemmer
 
 WORDS_AT_ONCE = 1 << 16

@@ -10,7 +10,7 @@ from types import ModuleType
 import snowballstemmer as snowball
 from whoosh.lang import lovins
 
-from authorless.errors import UserError, import_extra, listing
+from authorless.runtime.errors import UserError, import_extra, listing
 from authorless.treat.languages import CODES, NAMES
 
 Stems = Callable[[list[str]], list[str]]

@@ -10,12 +10,12 @@ import polars as pl
 import stopwordsiso
 from whoosh.lang.stopwords import stoplists as snowball_lists
 
-from authorless import progress
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
-from authorless.errors import UserError, listing
 from authorless.prepare import as_words
 from authorless.read import read_words
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError, listing
 from authorless.treat import english
 from authorless.treat.languages import CODES
 from authorless.treat.stem import shown_as_commonest

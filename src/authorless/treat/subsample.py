@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless import parallel
 from authorless.data.arrays import Array, look_up, positions, rows_of, uniforms, with_entries
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus, Shard
 from authorless.data.fates import Fate, drop_tokens
-from authorless.errors import UserError, listing
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError, listing
 from authorless.settings.treatment_names import Treatment
 from authorless.treat.allowances import Allowances, spellings
 from authorless.treat.rates import Usage, private, stop_rates

@@ -8,7 +8,6 @@ from itertools import islice
 import polars as pl
 
 from authorless.data.mallet_names import unescaped
-from authorless.errors import listing
 from authorless.read import header, limits, names
 from authorless.read.decoding import text_blocks
 from authorless.read.files import File
@@ -16,6 +15,7 @@ from authorless.read.formats.rows import Row, rows_of
 from authorless.read.limits import BadFileError
 from authorless.read.parts import Listed, Note, Part, Parts
 from authorless.read.request import Request
+from authorless.runtime.errors import listing
 
 _MALLET = ["id", "source", "text"]
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from authorless.errors import listing
 from authorless.read import header, limits, names
 from authorless.read.files import DAMAGE, File
 from authorless.read.formats.sheet_sizes import check_size
 from authorless.read.limits import BadFileError
 from authorless.read.parts import Parts, cell_text
 from authorless.read.request import Request
+from authorless.runtime.errors import listing
 
 
 def read(file: File, request: Request) -> Parts:

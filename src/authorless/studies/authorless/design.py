@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from authorless import pipeline
-from authorless.errors import UserError, listing
-from authorless.job import Job
 from authorless.measure.parts_of_speech import loss_by_part_of_speech
+from authorless.run.job import Job
+from authorless.runtime.errors import UserError, listing
 from authorless.settings import TrainSettings
 from authorless.settings.study import Plan
 from authorless.studies.authorless.evidence import NONE, Evidence

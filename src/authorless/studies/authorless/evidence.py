@@ -4,9 +4,9 @@ from functools import cached_property
 
 import polars as pl
 
-from authorless import parallel
 from authorless.measure.alignment import TopicWords, fates, nearest, stability
 from authorless.measure.sources import source_metrics
+from authorless.runtime import parallel
 from authorless.studies.design import Labels
 from authorless.studies.stored_runs import StoredRuns, labelled
 

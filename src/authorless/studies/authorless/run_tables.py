@@ -7,13 +7,13 @@ from scipy import sparse
 from authorless.data.arrays import ranks_in_rows, rows_of, tally
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.job import Job
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.distinctive import one_source_bits
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 from authorless.measure.words import top_words
 from authorless.reports.columns import Columns
-from authorless.results import Results
+from authorless.run.job import Job
+from authorless.run.results import Results
 
 LEADERS = 5
 

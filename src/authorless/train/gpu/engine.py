@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from authorless.data.arrays import Array, allocate
 from authorless.data.state import State
-from authorless.errors import UserError, import_extra
+from authorless.runtime.errors import UserError, import_extra
 from authorless.settings import TrainSettings
 from authorless.train.engine import Histogram, Histograms
 from authorless.train.gpu.pieces import PHASES, UNASSIGNED, WARP, piece_pages, sweep_key

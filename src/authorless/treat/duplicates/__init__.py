@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from authorless import parallel
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus, Fate, Shard
-from authorless.errors import UserError, listing
+from authorless.runtime import parallel
+from authorless.runtime.errors import UserError, listing
 from authorless.treat.duplicates.copies import find_copies
 from authorless.treat.duplicates.passages import find_passages
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from authorless import parallel
 from authorless.data.arrays import Array, allocate, offsets_of
 from authorless.data.corpus import Corpus, shards_of
+from authorless.runtime import parallel
 
 BANDS, HASHES_PER_BAND = 16, 3
 NEAR_LEAST_TOKENS = 6

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from authorless.compiled import kernel
 from authorless.data.arrays import Array
+from authorless.runtime.compiled import kernel
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)

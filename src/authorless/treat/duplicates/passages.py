@@ -5,9 +5,9 @@ import math
 import numpy as np
 import polars as pl
 
-from authorless import parallel
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
+from authorless.runtime import parallel
 
 LEAST_TOKENS = 10
 # The table of anchors takes 8 bytes a slot. A corpus that would overfill it uses only some of its anchors.

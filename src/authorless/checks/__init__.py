@@ -1,0 +1,1 @@
+"""What `check` finds in a corpus before training, and its advice."""

@@ -1,0 +1,71 @@
+"""Making a model, at the command line: `demo`, `fit`, `check` and `resume`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import authorless
+from authorless.cli.closing import say_results
+from authorless.cli.options import Inputs, Output, Overwrite, Run, with_options
+from authorless.cli.output import say, show
+from authorless.cli.studying import say_study
+from authorless.sample import CREDIT
+from authorless.settings import STAGES, ComputeSettings, PrepareSettings, ReadSettings, TrainSettings, TreatSettings
+
+
+@with_options(PrepareSettings, TreatSettings, TrainSettings, ComputeSettings)
+def demo(output: Output = Path("demo-run"), overwrite: Overwrite = False, **options: Any) -> None:
+    """Model eleven bundled classics with and without subsampling, in under a minute.
+
+    Example: authorless demo -o demo-run
+    """
+    say(CREDIT)
+    say_results(authorless.demo(output, overwrite=overwrite, **options), output)
+
+
+Baseline = Annotated[bool, typer.Option("--baseline", help="Also train without subsampling, and show both.")]
+
+
+@with_options(*STAGES)
+def fit(
+    inputs: Inputs, output: Output, baseline: Baseline = False, overwrite: Overwrite = False, **options: Any
+) -> None:
+    """Find themes across sources: read, prepare, treat, train, measure and report.
+
+    Example: authorless fit novels/ -o run --topics 100 --baseline
+    """
+    say_results(authorless.fit(inputs, output, baseline=baseline, overwrite=overwrite, **options), output)
+
+
+@with_options(ReadSettings, PrepareSettings, TreatSettings, "topics", "seed", ComputeSettings)
+def check(inputs: Inputs, **options: Any) -> None:
+    """Show what fit would read, drop and remove, with advice. Trains nothing and writes nothing.
+
+    Example: authorless check speeches.csv --source speaker
+    """
+    from authorless.checks.findings_text import told
+
+    for part, how in told(authorless.check(inputs, **options)):
+        if isinstance(part, str):
+            say(part, how)
+        else:
+            show(part, how)
+
+
+Sweeps = Annotated[int | None, typer.Option(help="Go on to this many sweeps in all.")]
+
+
+@with_options(ComputeSettings)
+def resume(run: Run, sweeps: Sweeps = None, **options: Any) -> None:
+    """Finish an interrupted run or study, or train a finished run further.
+
+    Example: authorless resume run --sweeps 2000
+    """
+    from authorless.model import Model
+
+    outcome = authorless.resume(run, sweeps=sweeps, **options)
+    if isinstance(outcome, Model):
+        say_results(outcome, run)
+    else:
+        say_study(outcome, run)

@@ -1,0 +1,1 @@
+"""One run: its job, checkpoints and tables, the guided treatment, and new documents."""

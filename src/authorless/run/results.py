@@ -1,0 +1,194 @@
+"""The tables of a finished job. Every output, in a file, a terminal or a page, is a view of these."""
+
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from authorless import __version__
+from authorless.data.corpus import Fate
+from authorless.measure.coherence import coherence, npmi
+from authorless.measure.shares import Shares, page_shares, status
+from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
+from authorless.measure.takeover import Takeover, takeover
+from authorless.measure.words import top_words
+from authorless.run.job import Job
+from authorless.train import log_likelihood
+from authorless.treat.stemmers import find_stemmer
+
+REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED
+
+
+class Results:
+    """Tables, as Polars frames, each computed when it is first asked for.
+
+    Attributes:
+        state: the topic of every token, and the priors.
+        corpus: the tokens as trained on.
+        removed: `source`, `word`, `count`, `stop_rate` and `removed`, for every non-zero stop rate.
+        baseline: the same corpus trained without subsampling, if that was asked for.
+    """
+
+    def __init__(self, job: Job, baseline: Job | None = None) -> None:
+        assert job.state is not None
+        assert job.rates is not None
+        self.job, self.state, self.removed = job, job.state, job.rates
+        self.corpus, self.settings = job.corpus, job.settings
+        self.baseline = None if baseline is None else type(self)(baseline)
+
+    def suffix(self, column: str) -> str:
+        """What the measures of a source column have after their names: nothing for the first."""
+        return "" if column == "source" else f"_{column}"
+
+    @cached_property
+    def top_words(self) -> pl.DataFrame:
+        """A row for each of each topic's top 20 words, with its author entropy within the topic."""
+        columns = self.corpus.catalogue.source_columns
+        entropies = [
+            pl.Series(f"author_entropy{self.suffix(c)}", word_entropy(self.state, c), nan_to_null=True) for c in columns
+        ]
+        return top_words(self.state).with_columns(entropies)
+
+    @cached_property
+    def repeats(self) -> Takeover:
+        """The groups of repeated text, and the topics that they take over."""
+        found = takeover(self.state)
+        if self.settings.prepare.passages:
+            return found
+        return replace(found, groups=found.groups.with_columns(words=pl.lit(None, pl.String)))
+
+    @cached_property
+    def topics(self) -> pl.DataFrame:
+        """A row for each topic: its size, top words and measures."""
+        state, numbers = self.state, range(self.state.topic_count)
+        listed = self.top_words.group_by("topic").agg(
+            words=pl.col("word").str.join(" "), exclusivity=pl.mean("exclusivity")
+        )
+        table = pl.DataFrame({"topic": numbers, "tokens": state.topic_tokens})
+        table = table.join(listed, on="topic", how="left", maintain_order="left")
+        if self.job.labels:
+            table = table.with_columns(label=pl.Series([self.job.labels.get(k) for k in numbers], dtype=pl.String))
+        quality = {
+            "coherence": coherence(state),
+            "npmi": npmi(state),
+            "exclusivity": table["exclusivity"],
+            "alpha": state.alpha,
+        }
+        first, *others = (self._source_metrics(column) for column in self.corpus.catalogue.source_columns)
+        parts = [first, pl.DataFrame(quality, nan_to_null=True), self.repeats.topics.drop("topic"), *others]
+        return table.drop("exclusivity").hstack([column for part in parts for column in part])
+
+    def _source_metrics(self, column: str) -> pl.DataFrame:
+        reference = shuffled_reference(self.state, column, self.settings.train.seed)
+        return source_metrics(self.state, column).hstack(reference).select(pl.all().name.suffix(self.suffix(column)))
+
+    @cached_property
+    def page_shares(self) -> Shares:
+        """Each page's topic shares, with the thinned tokens of shared words counted again."""
+        return page_shares(self.state, self.removed, self.settings.train.seed)
+
+    @cached_property
+    def document_shares(self) -> Shares:
+        """The mean of each document's pages, weighted by tokens."""
+        if self.corpus.page_count == len(self.corpus.documents):
+            return self.page_shares
+        return self.shares_by(np.arange(len(self.corpus.documents)), len(self.corpus.documents))
+
+    def shares_by(self, group_of_document: np.ndarray, groups: int) -> Shares:
+        """The mean, weighted by tokens, of the pages in each group of documents; group −1 is left out."""
+        corpus = self.corpus
+        return self.page_shares.pooled(group_of_document[corpus.page_document], groups, corpus.prepared.lengths)
+
+    def document_chunks(self) -> Iterator[pl.DataFrame]:
+        """`documents`, a few rows at a time."""
+        corpus, shares = self.corpus, self.document_shares
+        tokens = pl.Series("tokens", corpus.by_document(corpus.prepared.lengths))
+        return shares.beside(corpus.documents.hstack([tokens, status(corpus.by_document(corpus.lengths), shares)]))
+
+    def page_chunks(self) -> Iterator[pl.DataFrame]:
+        """`pages`, a few rows at a time."""
+        corpus, shares = self.corpus, self.page_shares
+        table = corpus.documents[corpus.page_document].insert_column(1, pl.Series("page", corpus.page_number))
+        return shares.beside(
+            table.hstack([pl.Series("tokens", corpus.prepared.lengths), status(corpus.lengths, shares)])
+        )
+
+    def source_chunks(self, column: str = "source") -> Iterator[pl.DataFrame]:
+        """The table of a source column, a few rows at a time."""
+        sources = self.corpus.sources(column)
+        table = {
+            "source": sources.names,
+            "documents": np.bincount(sources.of_document + 1, minlength=len(sources) + 1)[1:],
+            "tokens": sources.sum(self.corpus.prepared.lengths),
+            "tokens_removed": sources.sum(self.corpus.count_fate(*REMOVED)),
+        }
+        return self.shares_by(sources.of_document, len(sources)).beside(pl.DataFrame(table))
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """A row for every input document, in input order: its columns, `tokens`, `status` and topic shares."""
+        return pl.concat(self.document_chunks())
+
+    @cached_property
+    def pages(self) -> pl.DataFrame:
+        """The same as `documents` for each page, with its number."""
+        return pl.concat(self.page_chunks())
+
+    @cached_property
+    def sources(self) -> pl.DataFrame:
+        """A row for each source: `documents`, `tokens`, `tokens_removed` and topic shares."""
+        return pl.concat(self.source_chunks())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Whatever was skipped, merged, adapted or lost on the way, a sentence each."""
+        return self.job.all_notes
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The contents of `summary.json`."""
+        corpus, state, sources = self.corpus, self.state, self.corpus.catalogue.source_columns
+        fates = {fate: int(corpus.count_fate(fate).sum()) for fate in (*REMOVED, Fate.SHORT)}
+        flagged = {
+            f"source_specific_topics{self.suffix(c)}": int(self.topics[f"source_specific{self.suffix(c)}"].sum())
+            for c in sources
+        }
+        before = self.baseline and {
+            name: self.baseline.summary[name] for name in ("tokens", *flagged, "log_likelihood_per_token")
+        }
+        return {
+            "documents": len(corpus.documents),
+            "documents_trained": int(np.count_nonzero(corpus.by_document(corpus.lengths))),
+            "pages": corpus.page_count,
+            "pages_trained": int(np.count_nonzero(corpus.lengths)),
+            "sources": len(corpus.sources()),
+            "source_origin": corpus.catalogue.source_origin,
+            "types": len(corpus.vocabulary),
+            "tokens": len(corpus.word),
+            "tokens_prepared": len(corpus.prepared.word),
+            "tokens_removed": sum(fates[fate] for fate in REMOVED),
+            "tokens_removed_as": {fate.name.lower(): fates[fate] for fate in REMOVED},
+            "tokens_on_short_pages": fates[Fate.SHORT],
+            "topics": state.topic_count,
+            **flagged,
+            "log_likelihood_per_token": log_likelihood(state),
+            "state_sha256": state.sha256(),
+            "priors": {"alpha_sum": float(state.alpha.sum()), "alpha": state.alpha.tolist(), "beta": float(state.beta)},
+            "baseline": before,
+            "settings": self.settings.stored(),
+            "edits": list(self.job.edits),
+            "notes": list(self.notes),
+            "versions": self._versions(),
+            "seconds": self.job.seconds,
+        }
+
+    def _versions(self) -> dict[str, str | None]:
+        libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "polars")}
+        stemmers = {self.settings.treat.stem, *(edit.get("stem") for edit in self.job.edits)} - {None, "none"}
+        used = {f"stemmer {name}": find_stemmer(str(name)).version for name in sorted(map(str, stemmers))}
+        return {"authorless": __version__, "python": platform.python_version(), **libraries, **used}

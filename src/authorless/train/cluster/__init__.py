@@ -1,0 +1,1 @@
+"""Sampling one model on a Dask cluster."""

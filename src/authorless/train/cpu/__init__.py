@@ -1,0 +1,1 @@
+"""Sampling on this machine's cores."""

@@ -1,0 +1,1 @@
+"""New text under fixed topics: its shares, and its held-out likelihood."""
