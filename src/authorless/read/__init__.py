@@ -15,10 +15,9 @@ from authorless.read import names, objects
 from authorless.read.decoding import check_encoding
 from authorless.read.limits import BadFileError
 from authorless.read.lists import read_metadata, read_table, read_words, words_of_columns
-from authorless.read.parts import Part
 from authorless.read.paths import existing, spare_inputs
 from authorless.read.pieces import Item, pieces_of
-from authorless.read.request import Request
+from authorless.read.reader import Request, Rows
 from authorless.read.sources import source_key
 from authorless.read.stream import Stream
 from authorless.read.tasks import items_in
@@ -66,7 +65,7 @@ def _items(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Item]:
     if objects.is_matrix(inputs):
         return _in_memory(objects.parts_of_matrix(inputs, words_of_columns(vocabulary)), request)
     if objects.is_frame(inputs):
-        return _in_memory(map(Part, objects.tables_of(inputs)), request)
+        return _in_memory(map(Rows, objects.tables_of(inputs)), request)
     if isinstance(inputs, Mapping):
         return _in_memory(objects.parts_of_mapping(inputs), request)
     if isinstance(inputs, bytes) or not isinstance(inputs, Iterable):
@@ -80,7 +79,7 @@ def _items(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Item]:
     return _in_memory(objects.parts_of_items(chain(first, rest)), request)
 
 
-def _in_memory(parts: Iterable[Part], request: Request) -> Iterator[Item]:
+def _in_memory(parts: Iterable[Rows], request: Request) -> Iterator[Item]:
     try:
         for part in parts:
             yield from pieces_of([(None, part)], request)

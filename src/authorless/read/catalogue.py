@@ -9,11 +9,10 @@ import polars as pl
 from authorless.data.batch import Catalogue
 from authorless.read import metadata as metadata_join
 from authorless.read import names, sources, times
-from authorless.read.files import split_name
+from authorless.read.files import PLACES, split_name
 from authorless.read.objects import values_of
-from authorless.read.parts import FILE, ID, ORIGIN, SOURCE, as_text, column_of
-from authorless.read.places import PLACES
-from authorless.read.request import Request
+from authorless.read.reader import COURTS, FILE, ID, ORIGIN, SOURCE, Request
+from authorless.read.values import as_text, column_of
 from authorless.runtime.errors import UserError, listing
 
 _OURS = (ID, SOURCE, ORIGIN, FILE)
@@ -107,7 +106,7 @@ def _with_metadata(table: pl.DataFrame, joined: pl.DataFrame, request: Request) 
     """Add the metadata's columns. Where a document has a value too, the metadata's wins."""
     if not request.source and request.sources is None:
         origins = table[ORIGIN].unique().drop_nulls().to_list()
-        legal = names.find(joined.columns, "jurisdiction", "state") if sources.COURTS in origins else []
+        legal = names.find(joined.columns, "jurisdiction", "state") if COURTS in origins else []
         if column := names.source_column(joined.columns) or next(iter(legal), None):
             own = [match[1] for origin in origins if (match := re.fullmatch(r"the column '(.*)'", origin))]
             names.source_column([column, *(name for name in own if not names.find([column], name))])

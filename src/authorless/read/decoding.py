@@ -65,3 +65,8 @@ def joined(blocks: Iterable[str]) -> str:
         size += len(block)
         limits.check_document(size)
     return "".join(held)
+
+
+def whole_text(file: File, encoding: str | None) -> str:
+    """All the text of a file that is one document."""
+    return joined(text_blocks(file, encoding))

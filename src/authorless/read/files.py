@@ -19,6 +19,8 @@ from authorless.read.limits import BadFileError
 from authorless.runtime.errors import UserError
 
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# The kinds of place that can be a file's source, as `File.origin` words them.
+SUBFOLDERS, FOLDERS, FILE_NAMES = PLACES = ("subfolders", "the folders given", "file names")
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 

@@ -10,12 +10,12 @@ import polars as pl
 
 from authorless.read import limits, names
 from authorless.read.files import File
-from authorless.read.parts import Listed, Note, Part
+from authorless.read.reader import Listed, Note, Rows
 
 SEARCHED_ROWS = 50
 _TOTAL = r"(?i)^\s*(?:(?:grand |sub-?)?total[es]?|sum|summe|gesamt|totaal)\s*:?\s*$"
 
-Rows = Sequence[Sequence[str]]
+Cells = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Layout:
     has_header: bool
 
 
-def header_row(rows: Rows, expected: Collection[str]) -> int | None:
+def header_row(rows: Cells, expected: Collection[str]) -> int | None:
     """The row with the most expected names, but not one where a name is a value, such as the source `court`."""
     best, best_score, widest = None, (0, 0), 0
     for number, row in enumerate(rows[:SEARCHED_ROWS]):
@@ -41,7 +41,7 @@ def header_row(rows: Rows, expected: Collection[str]) -> int | None:
     return best
 
 
-def layout_of(rows: Rows, expected: Collection[str], *, documents: bool) -> Layout:
+def layout_of(rows: Cells, expected: Collection[str], *, documents: bool) -> Layout:
     """Find the header among a table's first rows, or do without.
 
     A table of documents may start with data. Any other is taken to have a header, unless no name is expected of it.
@@ -61,7 +61,7 @@ def layout_of(rows: Rows, expected: Collection[str], *, documents: bool) -> Layo
     return _under(rows, next(number for number, width in enumerate(widths) if width >= usual))
 
 
-def _under(rows: Rows, number: int) -> Layout:
+def _under(rows: Cells, number: int) -> Layout:
     limits.check_columns(len(rows[number]))
     return Layout(names.distinct(rows[number]), number + 1, True)
 
@@ -81,7 +81,7 @@ def _is_for_mallet(cells: Sequence[str]) -> bool:
     return _has_digit(cells[0]) or (len(cells[2].split()) > 5 and not cells[2].rstrip().endswith(("?", ":")))
 
 
-def _guessed_columns(body: Rows) -> list[str] | None:
+def _guessed_columns(body: Cells) -> list[str] | None:
     """Names for a table that starts with data, or None if its first row is more like a header.
 
     The text is the longest column. Three columns that end in it are Mallet's id, source and text. Otherwise the id
@@ -118,7 +118,7 @@ def _is_prose(cells: Sequence[str]) -> bool:
     return 4 * sum(" " in cell or not cell.isascii() for cell in cells) >= len(_filled(cells))
 
 
-def _is_heading(columns: Rows, texts: Sequence[str]) -> bool:
+def _is_heading(columns: Cells, texts: Sequence[str]) -> bool:
     """Whether a first row is all short names, one of them above much longer texts or above numbers."""
     names_only = all(len(top.split()) <= 3 and len(top) <= 40 for top, *_ in columns) and not _has_digit(columns[0][0])
     if not names_only or len(texts) < 2 or not texts[0] or texts[0].endswith((".", "!")):
@@ -131,13 +131,13 @@ def _words(text: str) -> float:
     return text.count(" ") + 1 if " " in text else len(text) / 4
 
 
-def table_from(rows: Rows, layout: Layout) -> pl.DataFrame:
+def table_from(rows: Cells, layout: Layout) -> pl.DataFrame:
     """Rows of the layout's width as a table of text, without blank rows and repeats of the header."""
     cells = zip(*rows, strict=True) if rows else [()] * len(layout.columns)
     return _without_filler(pl.DataFrame(list(cells), dict.fromkeys(layout.columns, pl.String), orient="col"), layout)
 
 
-def without_totals(table: pl.DataFrame, text: int | None, file: File) -> Iterator[Part | Note]:
+def without_totals(table: pl.DataFrame, text: int | None, file: File) -> Iterator[Rows | Note]:
     """A table without the rows that sum it up: they start with a word such as `Total`, and have no words as text."""
     if text is not None:
         no_words = ~pl.nth(text).fill_null("").str.replace(_TOTAL, "").str.contains(r"\p{L}")
@@ -145,7 +145,7 @@ def without_totals(table: pl.DataFrame, text: int | None, file: File) -> Iterato
         if is_total.any():
             yield Listed("Tables whose rows of totals were left out", file.shown)
             table = table.filter(~is_total)
-    yield Part(table)
+    yield Rows(table)
 
 
 def _without_filler(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:

@@ -18,6 +18,10 @@ class BadFileError(UserError):
     """A file that cannot be read. The message says why; whoever asked for the file adds its name."""
 
 
+class NoTextError(BadFileError):
+    """A sound file that holds no documents, such as a table of metadata."""
+
+
 def check_document(size: int) -> None:
     """Refuse a document that is too large to hold."""
     if size > DOCUMENT_BYTES:

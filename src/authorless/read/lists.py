@@ -12,8 +12,9 @@ from authorless.read import names, objects
 from authorless.read.decoding import joined, text_blocks
 from authorless.read.files import File, named
 from authorless.read.formats import delimited, excel, json_records, parquet, reader_of
-from authorless.read.parts import Part, Parts, as_text, parsed, table_of
-from authorless.read.request import Request
+from authorless.read.limits import NoTextError
+from authorless.read.reader import Contents, Request, Rows, parsed
+from authorless.read.values import as_text, table_of
 from authorless.runtime.errors import UserError
 
 _HEADINGS = ("word", "words", "stopword", "stopwords", "term", "terms", "token", "tokens", "vocabulary")
@@ -55,12 +56,12 @@ def _slices_of(file: File, expected: set[str], encoding: str | None) -> list[pl.
     else:
         slices = _tables(delimited.parts_in(text_blocks(file, encoding), file, expected))
     if not any(part.width for part in slices):
-        raise names.NoTextError("it is empty.")
+        raise NoTextError("it is empty.")
     return slices
 
 
-def _tables(parts: Parts) -> list[pl.DataFrame]:
-    return [part.rows for part in parsed(parts) if isinstance(part, Part) and isinstance(part.rows, pl.DataFrame)]
+def _tables(parts: Contents) -> list[pl.DataFrame]:
+    return [part.table for part in parsed(parts) if isinstance(part, Rows) and isinstance(part.table, pl.DataFrame)]
 
 
 def read_metadata(request: Request) -> pl.DataFrame:

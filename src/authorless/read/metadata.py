@@ -7,8 +7,7 @@ import polars as pl
 
 from authorless.read import names
 from authorless.read.formats import READERS
-from authorless.read.parts import FILE, ID
-from authorless.read.request import Request
+from authorless.read.reader import FILE, ID, Request
 from authorless.runtime.errors import UserError, listing
 
 _SUFFIX = r"(?:\.(?:basic|advanced))?(?:" + "|".join(map(re.escape, filter(None, READERS))) + r")(?:\.(?:gz|bz2|xz))?$"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from authorless.read.limits import BadFileError
+from authorless.read.limits import NoTextError
 from authorless.runtime.errors import UserError, listing
 
 TEXT = ("text", "content", "body")
@@ -15,10 +15,6 @@ ID = ("id", "filename", "file")
 TIME = ("year", "date", "time")
 DERIVED = ("year", "decade", "century")  # sources that can be made from the time
 COMMON = (*TEXT, TOKENS, *SOURCE, *ID, *TIME, "title", "name", "label", "state", "htid", "hathitrustid", "opinionid")
-
-
-class NoTextError(BadFileError):
-    """A sound file that holds no documents, such as a table of metadata."""
 
 
 @lru_cache(maxsize=4096)

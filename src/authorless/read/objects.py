@@ -13,9 +13,9 @@ from scipy import sparse
 from authorless.read import limits, names
 from authorless.read.files import split_name
 from authorless.read.formats import READERS
-from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Part, column_of, flattened, table_of, table_of_columns
 from authorless.read.paths import expanded
-from authorless.read.request import Request
+from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Request, Rows
+from authorless.read.values import column_of, flattened, table_of, table_of_columns
 from authorless.runtime.errors import UserError
 
 _ROWS = 1 << 12  # taken at a time from an iterator
@@ -96,23 +96,23 @@ def _plain(column: Any) -> list[Any]:
     return [value.tolist() if isinstance(value, np.ndarray | np.generic) else value for value in values]
 
 
-def parts_of_mapping(given: Mapping[Any, Any]) -> Iterator[Part]:
+def parts_of_mapping(given: Mapping[Any, Any]) -> Iterator[Rows]:
     """Texts by their ids, or else a table as lists by the names of its columns."""
     if all(isinstance(value, str) for value in given.values()):
         return parts_of_items({"id": name, "text": text} for name, text in given.items())
     columns = {str(name): list(values_of(v)) if isinstance(v, Iterable) else [v] for name, v in given.items()}
     if len({len(values) for values in columns.values()}) > 1:
         raise UserError("A dictionary must hold texts by their ids, or columns of one length by their names.")
-    return iter([Part(table_of_columns(columns.items()))])
+    return iter([Rows(table_of_columns(columns.items()))])
 
 
-def parts_of_items(items: Iterable[Any]) -> Iterator[Part]:
+def parts_of_items(items: Iterable[Any]) -> Iterator[Rows]:
     """Texts, lists of tokens or records, of which only a few megabytes are taken at a time."""
     remaining = iter(items)
     while held := _some(remaining):
         kinds = set(map(type, held)) - {type(None)}
         if kinds and all(issubclass(kind, Mapping) for kind in kinds):
-            yield Part(table_of([item or {} for item in held]))
+            yield Rows(table_of([item or {} for item in held]))
         elif all(issubclass(kind, str | float) for kind in kinds):
             yield _unnamed(column_of([item if isinstance(item, str) else None for item in held]))
         elif all(issubclass(kind, list | tuple | np.ndarray | pl.Series) for kind in kinds):
@@ -143,13 +143,13 @@ def _token_lists(lists: list[Any]) -> pl.Series:
     return column_of([[] if item is None else [str(token) for token in item] for item in lists])
 
 
-def _unnamed(content: pl.Series | None, count: int = 0, counts: pl.DataFrame | None = None) -> Part:
+def _unnamed(content: pl.Series | None, count: int = 0, counts: pl.DataFrame | None = None) -> Rows:
     """Documents of which only the content is known."""
     table = pl.DataFrame(height=count) if content is None else content.to_frame(TEXT)
-    return Part(table.with_columns(pl.lit(None, pl.String).alias(name) for name in (ID, SOURCE, ORIGIN)), counts)
+    return Rows(table.with_columns(pl.lit(None, pl.String).alias(name) for name in (ID, SOURCE, ORIGIN)), counts)
 
 
-def parts_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Part]:
+def parts_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Rows]:
     """A document-term matrix, in which each row is a document of one page."""
     matrix = sparse.csr_array(matrix)
     if matrix.ndim != 2 or matrix.shape[1] != len(vocabulary):
@@ -163,7 +163,7 @@ def parts_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Part]:
     return _matrix_slices(matrix, pl.Series("word", vocabulary, pl.String))
 
 
-def _matrix_slices(matrix: sparse.csr_array, words: pl.Series) -> Iterator[Part]:
+def _matrix_slices(matrix: sparse.csr_array, words: pl.Series) -> Iterator[Rows]:
     step = max(1, matrix.shape[0] * _MATRIX_ENTRIES // max(matrix.nnz, _MATRIX_ENTRIES))
     for start in range(0, matrix.shape[0], step):
         rows = matrix[start : start + step].astype(np.int64)

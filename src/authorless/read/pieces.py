@@ -11,10 +11,9 @@ from authorless.data.arrays import offsets_of
 from authorless.data.batch import Batch
 from authorless.read import limits, names
 from authorless.read.cleaning import cleaned
-from authorless.read.files import File
-from authorless.read.parts import FILE, ID, ORIGIN, SOURCE, TEXT, Note, Part, as_text, table_of
-from authorless.read.places import FILE_NAMES
-from authorless.read.request import Request
+from authorless.read.files import FILE_NAMES, File
+from authorless.read.reader import FILE, ID, ORIGIN, SOURCE, TEXT, Note, Request, Rows
+from authorless.read.values import as_text, table_of
 
 
 @dataclass(frozen=True)
@@ -28,31 +27,31 @@ class Piece:
 Item = Piece | Note
 
 
-def pieces_of(parts: Iterable[tuple[File | None, Part]], request: Request) -> Iterator[Piece]:
+def pieces_of(parts: Iterable[tuple[File | None, Rows]], request: Request) -> Iterator[Piece]:
     """Batches of the parts. Like records from many small files are made into one table, which is far quicker."""
     for shape, alike in groupby(parts, key=lambda item: _shape(item[1])):
         group = list(alike)
         for members in [group] if shape else [[item] for item in group]:
             files, (first, *_) = [file for file, _ in members], [part for _, part in members]
-            if isinstance(first.rows, list):
-                table = table_of([row for _, part in members for row in part.rows if isinstance(row, dict)])
+            if isinstance(first.table, list):
+                table = table_of([row for _, part in members for row in part.table if isinstance(row, dict)])
             else:
-                table = first.rows
+                table = first.table
             if len(table):
-                owner = np.repeat(np.arange(len(members)), [len(part.rows) for _, part in members])
+                owner = np.repeat(np.arange(len(members)), [len(part.table) for _, part in members])
                 yield from _arranged(table, _places(files)[owner], _counts([part for _, part in members]), request)
 
 
-def _shape(part: Part) -> tuple[str, ...]:
+def _shape(part: Rows) -> tuple[str, ...]:
     """Parts of the same shape can be joined; those with an empty one cannot."""
-    return tuple(part.rows[0]) if isinstance(part.rows, list) and part.rows else ()
+    return tuple(part.table[0]) if isinstance(part.table, list) and part.table else ()
 
 
-def _counts(parts: Sequence[Part]) -> pl.DataFrame | None:
+def _counts(parts: Sequence[Rows]) -> pl.DataFrame | None:
     """The counts of parts without word order, with their documents numbered through."""
     if not (tables := [part.counts for part in parts if part.counts is not None]):
         return None
-    first = offsets_of(np.array([len(part.rows) for part in parts]))[:-1].astype(np.int32)
+    first = offsets_of(np.array([len(part.table) for part in parts]))[:-1].astype(np.int32)
     return pl.concat(tables).with_columns(pl.col("document") + np.repeat(first, list(map(len, tables))))
 
 

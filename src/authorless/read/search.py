@@ -10,11 +10,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from authorless.read import archives
-from authorless.read.files import File, split_name
+from authorless.read.files import FILE_NAMES, FOLDERS, SUBFOLDERS, File, split_name
 from authorless.read.formats import READERS
 from authorless.read.limits import BadFileError
-from authorless.read.places import placed
-from authorless.read.request import Request
+from authorless.read.reader import Request
 from authorless.runtime.scratch import scratch_folder
 
 _ABOUT_THE_TEXTS = re.compile(r"(?:readme|licen[cs]e|copying|metadata)", re.IGNORECASE)
@@ -43,7 +42,7 @@ class Search:
         for path in paths:
             if path in labels:
                 label = labels[path] if path.is_dir() else split_name(labels[path])[0]
-                files += placed(contents[path], label if len(labels) > 1 else None)
+                files += _placed(contents[path], label if len(labels) > 1 else None)
             elif path in loose:
                 files.append(loose[path])
         return files
@@ -59,7 +58,7 @@ class Search:
         trusted = alone and all(file.suffix not in _NEEDS_CONVERTING for file in files.values())
         files = {p: file for p, file in files.items() if trusted or self._keeps(file, str(p.resolve()), p.name)}
         names = _below_common_folder(list(files))
-        return dict(zip(files, placed([replace(file, name=names[p]) for p, file in files.items()]), strict=True))
+        return dict(zip(files, _placed([replace(file, name=names[p]) for p, file in files.items()]), strict=True))
 
     def _folder(self, folder: Path) -> list[File]:
         files = list(self._walk(str(folder), str(folder.resolve()), ""))
@@ -167,3 +166,21 @@ def _below_common_folder(paths: Sequence[Path]) -> dict[Path, str]:
     parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100 (`resolve` would follow links)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*(each[:-1] for each in parts), strict=False))))
     return {path: _printable("/".join(each[shared:])) for path, each in zip(paths, parts, strict=True)}
+
+
+def _placed(files: Sequence[File], folder: str | None = None) -> list[File]:
+    """Give the files of one folder their sources: its subfolders, or else its files.
+
+    A file that lies beside the subfolders has no source. `folder` is the folder's name if it is one of several: it
+    then starts each file's name, and is the source if there are no subfolders.
+    """
+    nested = any("/" in file.name for file in files)
+    origin = SUBFOLDERS if nested else FOLDERS if folder else FILE_NAMES
+
+    def source(name: str) -> str | None:
+        if nested:
+            return name.partition("/")[0] if "/" in name else None
+        return folder or split_name(name)[0]
+
+    prefix = f"{folder}/" if folder else ""
+    return [replace(file, name=prefix + file.name, source=source(file.name), origin=origin) for file in files]

@@ -5,10 +5,9 @@ from collections import defaultdict
 
 import polars as pl
 
-from authorless.read.parts import as_text
+from authorless.read.values import as_text
 from authorless.runtime.errors import listing
 
-COURTS = "the opinions' courts"
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\0"))
 
 

@@ -8,9 +8,8 @@ import polars as pl
 
 from authorless.data.batch import Batch, Catalogue
 from authorless.read import catalogue
-from authorless.read.parts import ID, SOURCE, Listed
 from authorless.read.pieces import Item, Piece
-from authorless.read.request import Request
+from authorless.read.reader import ID, SOURCE, Listed, Request
 from authorless.runtime.errors import UserError, listing
 
 

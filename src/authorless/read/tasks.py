@@ -6,13 +6,12 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from authorless.read import limits, names
+from authorless.read import limits
 from authorless.read.files import File
 from authorless.read.formats import reader_of
-from authorless.read.limits import BadFileError
-from authorless.read.parts import Listed, Note, Part, Unparsed, parsed
+from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.pieces import Item, Piece, pieces_of
-from authorless.read.request import Request
+from authorless.read.reader import Listed, Note, Request, Rows, Unparsed, parsed
 from authorless.read.search import Search
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
@@ -20,7 +19,7 @@ from authorless.runtime.errors import UserError
 LARGE_BYTES = 32 << 20  # a file with more text is cut into portions, since a task returns all that it read at once
 _USUAL_EXPANSION = 6
 
-Portion = Part | Note | Unparsed | BadFileError
+Portion = Rows | Note | Unparsed | BadFileError
 
 
 def items_in(paths: Sequence[Path], request: Request) -> Iterator[Item]:
@@ -63,7 +62,7 @@ def _in_groups(files: list[File], request: Request, advance: Callable[[float], N
 
 def read_files(files: list[File], request: Request) -> list[Item]:
     """Read a few small files whole. A bad one gives none of its documents."""
-    parts: list[tuple[File | None, Part]] = []
+    parts: list[tuple[File | None, Rows]] = []
     notes: list[Item] = []
     for file in files:
         try:
@@ -71,8 +70,8 @@ def read_files(files: list[File], request: Request) -> list[Item]:
         except BadFileError as error:
             notes.append(_skipped(file, error, request))
         else:
-            parts += [(file, part) for part in found if isinstance(part, Part)]
-            notes += [note for note in found if not isinstance(note, Part)] + _encoding_note(file)
+            parts += [(file, part) for part in found if isinstance(part, Rows)]
+            notes += [note for note in found if not isinstance(note, Rows)] + _encoding_note(file)
     try:
         return [*notes, *pieces_of(parts, request)]
     except BadFileError as error:
@@ -110,7 +109,7 @@ def read_portion(file: File, portion: Portion, request: Request) -> tuple[File, 
     items: list[Item] = []
     try:
         for part in parsed([portion]):
-            items += pieces_of([(file, part)], request) if isinstance(part, Part) else [part]
+            items += pieces_of([(file, part)], request) if isinstance(part, Rows) else [part]
     except BadFileError as error:
         return file, error
     return file, items
@@ -124,7 +123,7 @@ def _encoding_note(file: File) -> list[Note]:
 
 def _skipped(file: File, error: BadFileError, request: Request, after: int = 0) -> str:
     """The note for a file that cannot be read, or the error if the user has not agreed to go on without it."""
-    holds_no_documents = isinstance(error, names.NoTextError) and not after
+    holds_no_documents = isinstance(error, NoTextError) and not after
     if not request.skip_bad_files and not (holds_no_documents and file.found):
         hint = "" if holds_no_documents else " To go on without it, add --skip-bad-files."
         raise UserError(f"Cannot read {file.shown!r}: {error}{hint}") from error

@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from authorless.read.parts import as_text
+from authorless.read.values import as_text
 from authorless.runtime.errors import UserError, listing
 
 # How each month starts in English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.

@@ -12,20 +12,19 @@ from authorless.read import header, limits, names
 from authorless.read.decoding import text_blocks
 from authorless.read.files import File
 from authorless.read.formats.rows import Row, rows_of
-from authorless.read.limits import BadFileError
-from authorless.read.parts import Listed, Note, Part, Parts
-from authorless.read.request import Request
+from authorless.read.limits import BadFileError, NoTextError
+from authorless.read.reader import Contents, Listed, Note, Request, Rows
 from authorless.runtime.errors import listing
 
 _MALLET = ["id", "source", "text"]
 
 
-def read(file: File, request: Request) -> Parts:
+def read(file: File, request: Request) -> Contents:
     """The documents in a table."""
     return parts_in(text_blocks(file, request.encoding), file, request.header_names(), request)
 
 
-def parts_in(blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None) -> Parts:
+def parts_in(blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None) -> Contents:
     """A table in slices, and notes. With `request`, it is a table of documents and must have a text column."""
     # A CSV file of one column has no delimiter, for which the unit separator stands in.
     stretches, delimiter = rows_of(blocks, expected, "\x1f" if file.suffix == ".csv" else "\t")
@@ -33,7 +32,7 @@ def parts_in(blocks: Iterable[str], file: File, expected: Collection[str], reque
     top = [cells for _, cells in islice(first, header.SEARCHED_ROWS)]
     layout = header.layout_of(top, expected, documents=request is not None)
     if not layout.columns:
-        raise names.NoTextError("it is empty.")
+        raise NoTextError("it is empty.")
     text = layout.columns.index(request.text_column(layout.columns)) if request else None
     if request and not layout.has_header and (layout.columns != _MALLET or delimiter != "\t" or file.found):
         yield f"{file.shown!r} has no header, so its columns were taken to be {listing(layout.columns)}."
@@ -44,7 +43,7 @@ def parts_in(blocks: Iterable[str], file: File, expected: Collection[str], reque
 
 def _parse(
     rows: Iterable[Row], start: int, *, layout: header.Layout, text: int | None, delimiter: str, file: File
-) -> Iterator[Part | Note]:
+) -> Iterator[Rows | Note]:
     width, held = len(layout.columns), list[list[str]]()
     # Text with a bare line break in it leaves rows that are too short, so a row must at least reach its text.
     least = 1 if text is None else max(text + 1, min(2, width))
@@ -66,7 +65,7 @@ def _parse(
     yield from header.without_totals(_table(held, layout, delimiter), text, file)
 
 
-def _table(rows: header.Rows, layout: header.Layout, delimiter: str) -> pl.DataFrame:
+def _table(rows: header.Cells, layout: header.Layout, delimiter: str) -> pl.DataFrame:
     table = header.table_from(rows, layout)
     if delimiter == "\t" and not layout.has_header and layout.columns == _MALLET:
         return table.with_columns(unescaped(table["id"]), unescaped(table["source"]))

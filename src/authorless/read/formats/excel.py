@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterator
 
 import polars as pl
 
-from authorless.read import header, limits, names
+from authorless.read import header, limits
 from authorless.read.files import DAMAGE, File
 from authorless.read.formats.sheet_sizes import check_size
-from authorless.read.limits import BadFileError
-from authorless.read.parts import Parts, cell_text
-from authorless.read.request import Request
+from authorless.read.limits import BadFileError, NoTextError
+from authorless.read.reader import Contents, Request
+from authorless.read.values import cell_text
 from authorless.runtime.errors import listing
 
 
-def read(file: File, request: Request) -> Parts:
+def read(file: File, request: Request) -> Contents:
     """The rows of each sheet that has a text column. Sheets without a header count only if no sheet has one."""
     sheets = list(sheets_of(file, request.header_names(), documents=True))
     usable, complaints = {}, []
@@ -22,10 +22,10 @@ def read(file: File, request: Request) -> Parts:
         try:
             request.text_column(table.columns)
             usable[name] = table, has_header
-        except names.NoTextError as error:
+        except NoTextError as error:
             complaints.append(error)
     if not usable:
-        raise complaints[0] if complaints else names.NoTextError("it is empty.")
+        raise complaints[0] if complaints else NoTextError("it is empty.")
     headed = {name: table for name, (table, has_header) in usable.items() if has_header}
     chosen = headed or {name: table for name, (table, _) in usable.items()}
     for name, table in chosen.items():
@@ -46,7 +46,7 @@ def sheets_of(file: File, expected: Collection[str], *, documents: bool) -> Iter
             yield name, header.table_from(rows[layout.start :], layout), layout.has_header
 
 
-def cells_of(file: File) -> Iterator[tuple[str, header.Rows]]:
+def cells_of(file: File) -> Iterator[tuple[str, header.Cells]]:
     """Each sheet's name, and its rows that are not blank as text."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 

@@ -11,16 +11,17 @@ from authorless.read.decoding import text_blocks
 from authorless.read.files import File
 from authorless.read.formats import courts, hathitrust
 from authorless.read.formats.json_values import Values
-from authorless.read.parts import Part, Parts, Record, table_of
-from authorless.read.request import Request
+from authorless.read.limits import NoTextError
+from authorless.read.reader import Contents, Record, Request, Rows
 from authorless.read.stretches import Stretch, stretches_of
+from authorless.read.values import table_of
 
 _RECORD_FIRST = re.compile(r"\s*\{")
 # Without a comma, one object can follow another only at the outermost level, however they are laid out.
 _TO_LAST_RECORD = re.compile(r'(?s:.*)\}[^\S\n]*+\n\s*+(?=\{\s*+")')
 
 
-def read(file: File, request: Request) -> Parts:
+def read(file: File, request: Request) -> Contents:
     """The documents in a file of records, be they the user's own, HathiTrust's or a court's."""
     blocks = text_blocks(file, request.encoding)
     start = next(blocks, "")
@@ -35,23 +36,23 @@ def _last_record_end(text: str) -> int:
     return found.end() if (found := _TO_LAST_RECORD.match(text)) else 0
 
 
-def _parse(stretch: Stretch, file: File, request: Request) -> Iterator[Part]:
+def _parse(stretch: Stretch, file: File, request: Request) -> Iterator[Rows]:
     values = Values(iter([stretch.text]), file, stretch.lines_before)
     return _documents(_records(values, request, whole_file=stretch.is_all), file, request)
 
 
-def _documents(lists: Iterator[list[Record]], file: File, request: Request) -> Iterator[Part]:
+def _documents(lists: Iterator[list[Record]], file: File, request: Request) -> Iterator[Rows]:
     records = None
     for records in lists:
         if hathitrust.is_volume(records[0]):
             yield from map(hathitrust.volume, records)
         elif courts.is_opinion(records[0]) and request.text is None:
-            yield Part([courts.opinion(record, file) for record in records])
+            yield Rows([courts.opinion(record, file) for record in records])
         else:
             _check_text(records, request)
-            yield Part(records)
+            yield Rows(records)
     if records is None:
-        raise names.NoTextError("it is empty.")
+        raise NoTextError("it is empty.")
 
 
 def _check_text(records: list[Record], request: Request) -> None:
@@ -88,7 +89,7 @@ def _record(value: Any, request: Request) -> Record:
         return {request.text or "text": value}
     if isinstance(value, list) and all(isinstance(token, str) for token in value):
         return {names.TOKENS: value}
-    raise names.NoTextError(f"it holds {str(value)[:40]!r} where a record or a text should be.")
+    raise NoTextError(f"it holds {str(value)[:40]!r} where a record or a text should be.")
 
 
 def _unwrapped(value: Any, request: Request) -> list[Any]:

@@ -10,14 +10,14 @@ import polars as pl
 from authorless.read import limits
 from authorless.read.files import File
 from authorless.read.limits import BadFileError
-from authorless.read.parts import Part, Parts, flattened
-from authorless.read.request import Request
+from authorless.read.reader import Contents, Request, Rows
+from authorless.read.values import flattened
 
 SLICE_BYTES = 32 << 20  # as stored; each slice decodes again the start of the row group that it begins in
 FIRST_ROWS = 1 << 10
 
 
-def read(file: File, request: Request | None = None) -> Parts:
+def read(file: File, request: Request | None = None) -> Contents:
     """The rows in slices. With `request`, it is a table of documents and must have a text column.
 
     Polars' own stream reads far ahead of its consumer, and would hold most of the file.
@@ -32,7 +32,7 @@ def read(file: File, request: Request | None = None) -> Parts:
     first = _table(stored, 0, length, file)
     if request:
         request.text_column(first.columns)
-    yield Part(first)
+    yield Rows(first)
     row_bytes = max(2 * file.size / max(count, 1), _size(first) / length, 128)
     step = max(1, int(2 * SLICE_BYTES / row_bytes))
     for start in range(length, count, step):
@@ -41,8 +41,8 @@ def read(file: File, request: Request | None = None) -> Parts:
         yield from unparsed() if file.unpacked or file.compression else [unparsed]
 
 
-def _parse(stored: Path | bytes, start: int, length: int, file: File) -> Iterator[Part]:
-    yield Part(_table(stored, start, length, file))
+def _parse(stored: Path | bytes, start: int, length: int, file: File) -> Iterator[Rows]:
+    yield Rows(_table(stored, start, length, file))
 
 
 def _table(stored: Path | bytes, start: int, length: int, file: File) -> pl.DataFrame:

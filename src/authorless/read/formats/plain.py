@@ -7,18 +7,18 @@ from authorless.read.decoding import NotTextError, joined, text_blocks
 from authorless.read.files import File
 from authorless.read.formats import delimited
 from authorless.read.formats.rows import first_lines, rough_cells
-from authorless.read.parts import Parts, document
-from authorless.read.request import Request
+from authorless.read.limits import NoTextError
+from authorless.read.reader import Contents, Request, document
 
 
-def read(file: File, request: Request) -> Parts:
+def read(file: File, request: Request) -> Contents:
     """The file as one document, or its rows if it is a spreadsheet's "Unicode text" or a corpus for Mallet."""
     blocks = text_blocks(file, request.encoding)
     try:
         start = next(blocks, "")
     except NotTextError as error:
         if file.found and not file.suffix:
-            raise names.NoTextError("it is not text.") from error
+            raise NoTextError("it is not text.") from error
         raise
     if _has_header(start, request) or (not file.found and _is_for_mallet(start)):
         yield from delimited.parts_in(chain([start], blocks), file, request.header_names(), request)

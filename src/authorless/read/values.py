@@ -1,60 +1,15 @@
-"""What the reader of a format yields."""
+"""Python values and records as Polars columns and tables, and any column as text."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from authorless.read import limits, names
-from authorless.read.files import File
 from authorless.read.limits import BadFileError
-
-# Columns of our own, which travel beside the user's until the catalogue is made.
-ID, TEXT, SOURCE, ORIGIN, FILE = (f"authorless:{role}" for role in ("id", "text", "source", "origin", "file"))
-
-Record = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Part:
-    """Consecutive documents of one file.
-
-    Attributes:
-        rows: a table or records. A format that knows which field is what uses the names `ID`, `TEXT`, `SOURCE` and
-            `ORIGIN` (in words, what the source is); otherwise the columns are found by the user's names.
-        counts: for documents without word order, as in `Batch`.
-    """
-
-    rows: pl.DataFrame | list[Record]
-    counts: pl.DataFrame | None = None
-
-
-class Listed(NamedTuple):
-    """One name in a note that may apply to thousands of files or lines."""
-
-    heading: str
-    name: str
-
-
-Note = Listed | str  # for the user
-# Some of a file, cut off but not yet parsed. It may be sent to a worker, so it is a `partial` of a module's function.
-Unparsed = Callable[[], Iterable[Part | Note]]
-Parts = Iterator[Part | Note | Unparsed]
-
-
-def parsed(parts: Iterable[Part | Note | Unparsed]) -> Iterator[Part | Note]:
-    """Parse, here and now, whatever a reader left unparsed."""
-    return chain.from_iterable(part() if callable(part) else [part] for part in parts)
-
-
-def document(file: File, text: str, fields: Mapping[str, Any] | None = None) -> Part:
-    """A file that is one document."""
-    name = file.name[: len(file.name) - len(file.compression)]
-    return Part([{ID: name, TEXT: text, SOURCE: file.source, ORIGIN: file.origin, **(fields or {})}])
 
 
 def table_of(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:

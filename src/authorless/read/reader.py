@@ -1,11 +1,59 @@
-"""What it takes to read any file of the input."""
+"""What the reader of a format is given, and what it yields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
+
+import polars as pl
 
 from authorless.read import names
+from authorless.read.files import File
 from authorless.settings import ReadSettings
+
+# Columns of our own, which travel beside the user's until the catalogue is made.
+ID, TEXT, SOURCE, ORIGIN, FILE = (f"authorless:{role}" for role in ("id", "text", "source", "origin", "file"))
+COURTS = "the opinions' courts"  # an `ORIGIN`
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Consecutive documents of one file.
+
+    Attributes:
+        table: a frame or records. A format that knows which field is what uses the names `ID`, `TEXT`, `SOURCE` and
+            `ORIGIN` (in words, what the source is); otherwise the columns are found by the user's names.
+        counts: for documents without word order, as in `Batch`.
+    """
+
+    table: pl.DataFrame | list[Record]
+    counts: pl.DataFrame | None = None
+
+
+class Listed(NamedTuple):
+    """One name in a note that may apply to thousands of files or lines."""
+
+    heading: str
+    name: str
+
+
+Note = Listed | str  # for the user
+# Some of a file, cut off but not yet parsed. It may be sent to a worker, so it is a `partial` of a module's function.
+Unparsed = Callable[[], Iterable[Rows | Note]]
+Contents = Iterator[Rows | Note | Unparsed]
+
+
+def parsed(parts: Iterable[Rows | Note | Unparsed]) -> Iterator[Rows | Note]:
+    """Parse, here and now, whatever a reader left unparsed."""
+    return chain.from_iterable(part() if callable(part) else [part] for part in parts)
+
+
+def document(file: File, text: str, columns: Mapping[str, Any] | None = None) -> Rows:
+    """A file that is one document."""
+    name = file.name[: len(file.name) - len(file.compression)]
+    return Rows([{ID: name, TEXT: text, SOURCE: file.source, ORIGIN: file.origin, **(columns or {})}])
 
 
 @dataclass(frozen=True, kw_only=True)
