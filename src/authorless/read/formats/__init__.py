@@ -1,6 +1,6 @@
 """One module for each format, and the table that chooses among them.
 
-To add a format, write a module whose `read(file, request)` yields `Part`s and raises `BadFileError`, and list it here.
+To add a format, write a module whose `read(file, request)` yields `Rows` and raises `BadFileError`, and list it here.
 Where a large file can be cut without parsing it, yield `Unparsed` portions instead, and workers will share them.
 """
 
@@ -8,10 +8,9 @@ from collections.abc import Callable
 
 from authorless.read.files import File
 from authorless.read.formats import delimited, excel, html, json_records, parquet, plain, tei
-from authorless.read.parts import Parts
-from authorless.read.request import Request
+from authorless.read.reader import Contents, Request
 
-Reader = Callable[[File, Request], Parts]
+Reader = Callable[[File, Request], Contents]
 
 _SUFFIXES: dict[Reader, tuple[str, ...]] = {
     plain.read: (".txt", ".text", ".md", ""),

@@ -4,12 +4,11 @@ from typing import Any
 
 from lxml import etree
 
-from authorless.read.files import File
+from authorless.read.files import FILE_NAMES, File
 from authorless.read.formats import markup
 from authorless.read.limits import BadFileError
-from authorless.read.parts import ID, ORIGIN, SOURCE, TEXT, Record, cell_text
-from authorless.read.places import FILE_NAMES
-from authorless.read.sources import COURTS
+from authorless.read.reader import COURTS, ID, ORIGIN, SOURCE, TEXT, Record
+from authorless.read.values import cell_text
 
 # CourtListener's text fields, best first. The plain text has the line and page breaks of a PDF.
 _HTML_FIELDS = ("html_with_citations", "html_columbia", "html_lawbox", "xml_harvard", "html_anon_2020", "html")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from authorless.read import limits, names
-from authorless.read.limits import BadFileError
-from authorless.read.parts import ID, ORIGIN, SOURCE, Part, Record
+from authorless.read import limits
+from authorless.read.limits import BadFileError, NoTextError
+from authorless.read.reader import ID, ORIGIN, SOURCE, Record, Rows
 
 # The tagger wrote brackets as -LRB- and so on, and cut "can't" into "ca" and "n't".
 _NO_WORD = re.compile(r"(?i)-[lr][rsc]b-|(?:n['’]t|['’](?:s|d|m|ll|re|ve|t))\W*")
@@ -26,7 +26,7 @@ def is_volume(record: Record) -> bool:
     return isinstance(features := record.get("features"), dict) and "pages" in features
 
 
-def volume(record: Record) -> Part:
+def volume(record: Record) -> Rows:
     """A volume as one document, with the counts in the body of each page."""
     try:
         about = record.get("metadata") or {}
@@ -34,7 +34,7 @@ def volume(record: Record) -> Part:
         row = {ID: str(record.get("htid") or record["id"]), SOURCE: author, ORIGIN: "the volumes' primary authors"}
         year = None if str(about.get("pubDate")) == _UNKNOWN_YEAR else about.get("pubDate")
         row |= {"title": about.get("title"), "author": author, "year": year}
-        return Part([row | {"language": about.get("language")}], _counts(record["features"]["pages"]))
+        return Rows([row | {"language": about.get("language")}], _counts(record["features"]["pages"]))
     except BadFileError:
         raise
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
@@ -63,7 +63,7 @@ def _counts(pages: list[Record]) -> pl.DataFrame:
     pages = sorted(pages, key=lambda page: int(page["seq"])) or [{"seq": 1}]
     bodies = [page.get("body") or {} for page in pages]
     if any(bodies) and not any("tokenPosCount" in body or "tokens" in body for body in bodies):
-        raise names.NoTextError("it is the 'advanced' half of a volume, which has no words. Give the 'basic' file.")
+        raise NoTextError("it is the 'advanced' half of a volume, which has no words. Give the 'basic' file.")
     by_page = _words_only([body.get("tokenPosCount") or body.get("tokens") or {} for body in bodies])
     by_word = list(chain.from_iterable(map(dict.values, by_page)))
     tags_of_word = np.fromiter(map(len, by_word), np.int64, len(by_word))

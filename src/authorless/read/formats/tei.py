@@ -3,11 +3,9 @@
 from lxml import etree
 
 from authorless.read.decoding import joined, text_blocks
-from authorless.read.files import File
+from authorless.read.files import FILE_NAMES, File
 from authorless.read.formats import markup
-from authorless.read.parts import ID, ORIGIN, SOURCE, Parts, document
-from authorless.read.places import FILE_NAMES
-from authorless.read.request import Request
+from authorless.read.reader import ID, ORIGIN, SOURCE, Contents, Request, document
 
 _INLINE = frozenset(
     "abbr add am c choice corr damage emph ex expan foreign g hi mentioned name orgName orig persName placeName q "
@@ -18,7 +16,7 @@ _UNREAD = "teiHeader front back note fw del rdg figDesc desc speaker".split()
 _REPLACED = ".//choice[corr or reg or expan]/*[self::sic or self::orig or self::abbr]"
 
 
-def read(file: File, request: Request) -> Parts:
+def read(file: File, request: Request) -> Contents:
     """Each TEI document in the file, with the `title`, `author` and `date` of its header."""
     root = markup.parse_xml(joined(text_blocks(file, request.encoding)))
     works = [work for work in root.iter("TEI", "TEI.2") if work.find("text") is not None]
