@@ -12,7 +12,8 @@ import numpy as np
 from authorless.train.draws import two_uniforms
 from authorless.train.engine import Histograms
 from authorless.train.gpu.pieces import PHASES, WARP, piece_pages, sweep_key
-from authorless.train.vectors import LANES, load, spread, store
+from authorless.train.lanes import LANES
+from authorless.train.vectors import load, spread, store
 
 
 class RestatedEngine:

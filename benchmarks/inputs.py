@@ -10,6 +10,7 @@ import polars as pl
 
 from authorless import pipeline
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.interop.corpus_files import lines, write_tsv
 from authorless.interop.mallet_writer import IMPORT_OPTIONS, MalletWriter
@@ -131,7 +132,7 @@ class Inputs:
             np.savez(folder / "state", topic=state.topic, alpha=state.alpha, beta=state.beta)
 
         saved = np.load(self._cached(f"model-{topics}", make) / "state.npz")
-        return State(training, saved["topic"], saved["alpha"], float(saved["beta"]))
+        return State(training, saved["topic"], Priors(saved["alpha"], float(saved["beta"])))
 
     def mallet_model(self, topics: int) -> Path:
         """A folder with that model as Mallet's `inferencer` and `evaluator`, `test.mallet` and `first.mallet`."""

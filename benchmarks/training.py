@@ -103,6 +103,7 @@ def _tomotopy(case: Case, places: Places, folder: Path, limit: float) -> dict[st
 
     from dataclasses import replace
 
+    from authorless.data.priors import Priors
     from authorless.data.state import State
     from authorless.interop.python_models import from_python
     from authorless.train import log_likelihood
@@ -110,7 +111,7 @@ def _tomotopy(case: Case, places: Places, folder: Path, limit: float) -> dict[st
 
     found = from_python(model, None)
     corpus = replace(Inputs(places, case.shape).corpus(), word=found.word, vocabulary=found.vocabulary)
-    likelihood = log_likelihood(State(corpus, found.topic, found.alpha, found.beta))
+    likelihood = log_likelihood(State(corpus, found.topic, Priors(found.alpha, found.beta)))
     return {"seconds": watch.seconds, "peak_mb": peak, "ll_per_token": likelihood}
 
 

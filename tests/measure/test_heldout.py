@@ -8,6 +8,7 @@ from scipy.special import gammaln
 from support import MALLET, mallet_state, planted_corpus
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.heldout import held_out, split_documents
 from authorless.runtime import parallel
@@ -20,7 +21,9 @@ TEST = Corpus.from_tokens(
     [row.split("\t")[2].split() for row in (MALLET / "heldout.tsv").read_text("utf-8").splitlines()]
 )
 TINY = State(
-    Corpus.from_tokens([list("aaaabbbcc")]), np.uint16([0, 0, 0, 1, 1, 1, 2, 2, 2]), np.array([0.3, 0.6, 1.0]), 0.2
+    Corpus.from_tokens([list("aaaabbbcc")]),
+    np.uint16([0, 0, 0, 1, 1, 1, 2, 2, 2]),
+    Priors(np.array([0.3, 0.6, 1.0]), 0.2),
 )
 
 
@@ -103,7 +106,7 @@ def test_unseen_words_join_the_vocabulary_with_count_zero():
 
 
 def test_a_one_topic_model_is_no_better_than_the_unigram_model():
-    state = replace(STATE, topic=np.zeros_like(STATE.topic), alpha=np.ones(1))
+    state = replace(STATE, topic=np.zeros_like(STATE.topic), priors=Priors(np.ones(1), STATE.beta))
     assert held_out(state, TEST).normalised == pytest.approx(0, abs=1e-6)
 
 

@@ -14,6 +14,7 @@ from scipy.stats import chisquare
 from support import planted_corpus
 
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
@@ -74,7 +75,7 @@ def test_the_kernels_give_every_token_the_topic_that_the_restated_scheme_does(si
 @pytest.mark.parametrize("topics", [5, 70])
 def test_a_token_is_drawn_from_its_conditional_distribution(restated, topics):
     corpus, rng = random_corpus([30, 1000]), np.random.default_rng(1)
-    state = State(corpus, rng.integers(topics, size=1030, dtype=np.uint16), rng.uniform(0.2, 1, topics), 0.5)
+    state = State(corpus, rng.integers(topics, size=1030, dtype=np.uint16), Priors(rng.uniform(0.2, 1, topics), 0.5))
     others = state.follow(corpus.drop(np.arange(1030) == 0, Fate.THINNED))
     weights = others.phi()[:, corpus.word[0]] * others.theta()[0]
     drawn = []

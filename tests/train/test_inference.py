@@ -10,6 +10,7 @@ from support import MALLET, mallet_state
 
 from authorless.data.arrays import offsets_of
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.settings import ComputeSettings
@@ -29,7 +30,7 @@ def random_state(topics, beta):
     rng = np.random.default_rng(topics)
     topic = np.r_[np.arange(topics), rng.integers(topics, size=topics + 6), topics - 1].astype(np.uint16)
     corpus = Corpus.from_tokens([["a"] * (2 * topics) + ["b"] * 6 + ["c"]])
-    return State(corpus, topic, rng.uniform(0.2, 3, topics) / topics, beta)
+    return State(corpus, topic, Priors(rng.uniform(0.2, 3, topics) / topics, beta))
 
 
 def posterior_mean(state, page, prior):
@@ -88,7 +89,9 @@ def test_threads_and_batches_change_nothing_but_the_seed_does(monkeypatch):
 
 
 def test_a_page_may_hold_more_tokens_of_one_topic_than_sixteen_bits_count():
-    state = State(Corpus.from_tokens([["a"] * 99 + ["b"] * 99]), np.repeat(np.uint16([0, 1]), 99), np.ones(2), 1e-6)
+    state = State(
+        Corpus.from_tokens([["a"] * 99 + ["b"] * 99]), np.repeat(np.uint16([0, 1]), 99), Priors(np.ones(2), 1e-6)
+    )
     page = [0] * 200_000 + [1] * 70_000
     assert infer_counts(state, *flat([page]), sweeps=15).toarray()[0] == pytest.approx([200_000, 70_000], abs=2)
     assert (infer_topics(state, *flat([page]), sweeps=3) == page).mean() > 0.9999

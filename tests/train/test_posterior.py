@@ -11,6 +11,7 @@ from scipy import signal, stats
 from scipy.special import factorial, poch
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.settings import TrainSettings
 from authorless.train.cpu import blocks, pages, words
@@ -21,7 +22,7 @@ BETA = 0.3
 
 def visited(corpus, alpha, beta, samples, sweeps_between):
     """Topics in corpus order, a row for each sample."""
-    start = State(corpus, np.zeros(len(corpus.word), np.uint16), alpha, beta)
+    start = State(corpus, np.zeros(len(corpus.word), np.uint16), Priors(alpha, beta))
     with closing(ThreadEngine(start, TrainSettings(topics=len(alpha), grid=1))) as engine:
         seen = []
         for sweep in range((samples + 10) * sweeps_between):

@@ -7,7 +7,7 @@ from scipy.special import digamma
 from support import mallet_state
 
 from authorless.settings import TrainSettings
-from authorless.train import log_likelihood, priors, train
+from authorless.train import log_likelihood, optimise, train
 from authorless.train.digamma import add_gains
 from authorless.train.engine import Histograms
 
@@ -32,8 +32,10 @@ def test_alpha_takes_one_and_a_half_of_mallets_steps_on_the_pooled_counts():
 
 def test_beta_goes_to_its_most_likely_value():
     state = mallet_state()
-    best = minimize_scalar(lambda beta: -log_likelihood(replace(state, beta=beta)), bounds=(0.001, 1)).x
-    assert priors.next_beta(0.01, Histograms.of(state), len(state.corpus.vocabulary)) == pytest.approx(best, rel=1e-3)
+    best = minimize_scalar(
+        lambda beta: -log_likelihood(replace(state, priors=replace(state.priors, beta=beta))), bounds=(0.001, 1)
+    ).x
+    assert optimise.next_beta(0.01, Histograms.of(state), len(state.corpus.vocabulary)) == pytest.approx(best, rel=1e-3)
 
 
 def test_an_interval_of_zero_keeps_the_priors():

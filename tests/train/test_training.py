@@ -15,6 +15,7 @@ from scipy.stats import entropy
 from support import mallet_state, planted_corpus
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
@@ -97,9 +98,7 @@ def test_a_model_from_mallet_goes_on_and_stays_as_likely():
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda state: {"alpha": state.alpha[:-1]},
-        lambda state: {"topic": state.topic[:-1]},
-        lambda state: {"topic": state.topic + 1},
+        lambda state: {"priors": Priors(np.ones(7), 0.01)},
         lambda state: {"carry": {"alpha_evidence": np.ones(2)}},
         lambda state: {"carry": {"alpha_evidence": np.full(7, np.nan)}},
     ],
@@ -116,7 +115,7 @@ def assert_counts_agree(corpus, settings):
         assert np.array_equal(engine.snapshot(), start.topic)
         for sweep in range(settings.sweeps):
             engine.sweep(sweep, start.alpha, start.beta)
-        kept, recounted = engine.histograms(), Histograms.of(State(corpus, engine.snapshot(), start.alpha, 1))
+        kept, recounted = engine.histograms(), Histograms.of(State(corpus, engine.snapshot(), Priors(start.alpha, 1)))
     words = recounted.word_topic
     words = Histogram.of(np.zeros_like(words.topic), words.count, words.times)
     np.testing.assert_equal(astuple(kept), astuple(replace(recounted, word_topic=words)))
@@ -135,7 +134,7 @@ def test_counts_agree_with_assignments(pages, topics, grid):
 def test_counts_beyond_sixteen_bits_do_not_overflow(topics):
     corpus = Corpus.from_tokens([["a"] * 150_000, ["b"] * 0xFFFF, ["c"] * 255, ["d"] * 256])
     alpha = np.r_[1.0, np.full(topics - 1, 1e-10)]
-    start = State(corpus, np.zeros(len(corpus.word), np.uint16), alpha, 0.01)
+    start = State(corpus, np.zeros(len(corpus.word), np.uint16), Priors(alpha, 0.01))
     end = train(corpus, TrainSettings(topics=topics, sweeps=10, grid=2), start=start)
     assert end.topic_tokens[0] >= len(corpus.word) - 10
     assert end.trace[-1][1] == pytest.approx(log_likelihood(end))

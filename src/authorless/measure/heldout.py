@@ -116,6 +116,6 @@ def held_out(
         by_token[shard.tokens][scored] = scores
         by_page[shard.pages] = np.bincount(page[scored], scores, len(lengths))
 
-    smoothed = np.append(state.corpus.word_counts, np.zeros(len(missing))) + state.beta
+    smoothed = np.append(state.corpus.word_counts, np.zeros(len(missing))) + state.priors.beta
     unigram = test.word_counts[known] @ np.log(smoothed[index[known]] / smoothed.sum())
     return HeldOut(by_token, by_page, page_tokens, float(unigram))

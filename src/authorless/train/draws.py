@@ -5,7 +5,8 @@ from numpy import float32, uint64
 
 from authorless.data.arrays import Array
 from authorless.runtime.compiled import inlined
-from authorless.train.vectors import LANES, Vector, choose_lane, either
+from authorless.train.lanes import LANES
+from authorless.train.vectors import Vector, choose_lane, either
 
 Uniforms = tuple[float32, float32]
 

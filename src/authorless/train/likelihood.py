@@ -7,6 +7,7 @@ from scipy.special import gammaln
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.train.engine import Histogram, Histograms
 
@@ -20,7 +21,7 @@ def log_likelihood(state: State) -> float:
       + Σ_k [ lnΓ(Vβ) − lnΓ(Vβ + n_k) + Σ_w ( lnΓ(β + n_kw)   − lnΓ(β)   ) ]
     """
     corpus = state.corpus
-    return likelihood_of(Histograms.of(state), page_lengths(corpus), len(corpus.vocabulary), state.alpha, state.beta)
+    return likelihood_of(Histograms.of(state), page_lengths(corpus), len(corpus.vocabulary), state.priors)
 
 
 def page_lengths(corpus: Corpus) -> Histogram:
@@ -29,12 +30,12 @@ def page_lengths(corpus: Corpus) -> Histogram:
     return Histogram(np.zeros_like(length), length, times)
 
 
-def likelihood_of(counts: Histograms, lengths: Histogram, word_count: int, alpha: Array, beta: float) -> float:
+def likelihood_of(counts: Histograms, lengths: Histogram, word_count: int, priors: Priors) -> float:
     """`log_likelihood`, from histograms."""
     tokens = int(counts.topic_tokens.sum())
     if tokens == 0:
         return 0.0
-    pages, words = counts.page_topic, counts.word_topic
+    pages, words, alpha, beta = counts.page_topic, counts.word_topic, priors.alpha, priors.beta
     return (
         _log_rising(alpha[pages.topic], pages.count, pages.times)
         - _log_rising(math.fsum(alpha), lengths.count, lengths.times)

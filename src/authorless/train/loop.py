@@ -8,11 +8,12 @@ import numpy as np
 
 from authorless.data.arrays import allocate, uniforms
 from authorless.data.corpus import SHARD_TOKENS, Corpus
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
-from authorless.train import priors
+from authorless.train import optimise
 from authorless.train.engine import Engine
 from authorless.train.grid import grid_for
 from authorless.train.likelihood import likelihood_of, page_lengths
@@ -52,6 +53,11 @@ def train(
                 return chain.state()
             chain.step()
             advance(1)
+
+
+def is_finished(state: State, settings: TrainSettings) -> bool:
+    """Whether `train` would make no more sweeps from a state."""
+    return state.sweeps >= settings.sweeps
 
 
 def compile_kernels(settings: TrainSettings) -> None:
@@ -95,7 +101,7 @@ def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
     for first in range(0, len(topic), SHARD_TOKENS):
         part = topic[first : first + SHARD_TOKENS]
         part[:] = uniforms(settings.seed, FIRST_TOPICS_STREAM, first, len(part)) * settings.topics
-    return State(corpus, topic, np.full(settings.topics, settings.alpha_sum / settings.topics), settings.beta)
+    return State(corpus, topic, Priors(np.full(settings.topics, settings.alpha_sum / settings.topics), settings.beta))
 
 
 def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
@@ -104,18 +110,12 @@ def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
             f"--topics is {settings.topics}, but the model to go on from has {start.topic_count}. "
             "Keep its number of topics, or train afresh."
         )
-    if (
-        len(start.topic) != len(corpus.word)
-        or not 0 <= start.topic.min(initial=0) <= start.topic.max(initial=0) < settings.topics
-    ):
+    if len(start.topic) != len(corpus.word):
         raise UserError("The model to go on from does not give each token of this corpus a topic. Train afresh.")
-    if not priors.are_valid(start.alpha, start.beta):
-        raise UserError("The model to go on from has an α or β that is not a positive number. Train afresh.")
     evidence = start.carry.get(EVIDENCE, np.zeros(start.topic_count + 1))
     if evidence.shape != (start.topic_count + 1,) or not (np.isfinite(evidence) & (evidence >= 0)).all():
         raise UserError("The model to go on from has a damaged record of its last sweeps. Train afresh.")
-    topic, alpha = np.asarray(start.topic, np.uint16), np.array(start.alpha, np.float64)
-    return replace(start, corpus=corpus, topic=topic, alpha=alpha)
+    return replace(start, corpus=corpus, topic=np.asarray(start.topic, np.uint16))
 
 
 class _Chain:
@@ -123,30 +123,38 @@ class _Chain:
 
     def __init__(self, engine: Engine, start: State, settings: TrainSettings) -> None:
         self.engine, self.settings, self.corpus = engine, settings, start.corpus
-        self.alpha, self.beta, self.sweeps, self.trace = start.alpha, start.beta, start.sweeps, list(start.trace)
+        self.priors, self.sweeps, self.trace = start.priors, start.sweeps, list(start.trace)
+        self.updates, self.changed_at = start.history.updates, start.history.changed_at
+        self.pilot_sweeps = start.history.pilot_sweeps
         self.evidence = start.carry.get(EVIDENCE, np.zeros(start.topic_count + 1))
         self.lengths = page_lengths(start.corpus)
 
     def step(self) -> None:
         """Sweep once. Like Mallet, pool the evidence for α over every tenth sweep since its last update."""
         self.sweeps += 1
-        self.engine.sweep(self.sweeps, self.alpha, self.beta)
+        number = self.pilot_sweeps + self.sweeps
+        self.engine.sweep(number, self.priors.alpha, self.priors.beta)
         interval = self.settings.optimize_interval
-        optimizing = interval > 0 and self.sweeps > self.settings.burn_in
-        updating = optimizing and self.sweeps % interval == 0
-        pooling = updating or (optimizing and self.sweeps % min(10, interval) == 0)
+        optimizing = interval > 0 and number > self.settings.burn_in
+        updating = optimizing and number % interval == 0
+        pooling = updating or (optimizing and number % min(10, interval) == 0)
         tracing = self.sweeps % TRACE_INTERVAL == 0
         if not (pooling or tracing):
             return
         counts, word_count = self.engine.histograms(), len(self.corpus.vocabulary)
         if pooling:
-            self.evidence = self.evidence + priors.alpha_evidence(counts, self.lengths, self.alpha)
+            self.evidence = self.evidence + optimise.alpha_evidence(counts, self.lengths, self.priors.alpha)
         if updating:
-            self.alpha, self.evidence = priors.next_alpha(self.alpha, self.evidence), np.zeros_like(self.evidence)
-            self.beta = priors.next_beta(self.beta, counts, word_count)
+            alpha = optimise.next_alpha(self.priors.alpha, self.evidence)
+            self.priors = replace(
+                self.priors, alpha=alpha, beta=optimise.next_beta(self.priors.beta, counts, word_count)
+            )
+            self.evidence, self.updates = np.zeros_like(self.evidence), self.updates + 1
         if tracing:
-            self.trace.append((self.sweeps, likelihood_of(counts, self.lengths, word_count, self.alpha, self.beta)))
+            self.trace.append((self.sweeps, likelihood_of(counts, self.lengths, word_count, self.priors)))
 
     def state(self) -> State:
         topic, carry = self.engine.snapshot(), {EVIDENCE: self.evidence}
-        return State(self.corpus, topic, self.alpha, self.beta, self.sweeps, tuple(self.trace), carry)
+        stop = "asked" if self.sweeps >= self.settings.sweeps else None
+        history = History(self.sweeps, tuple(self.trace), self.updates, self.changed_at, stop, self.pilot_sweeps)
+        return State(self.corpus, topic, self.priors, history, carry)

@@ -13,7 +13,7 @@ from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 from authorless.train.cluster.member import CHECK_SECONDS
 from authorless.train.cluster.team import Team
-from authorless.train.cpu.layout import Layout
+from authorless.train.cpu.layout import GridLayout
 from authorless.train.engine import Histogram, Histograms
 from authorless.train.grid import page_groups
 
@@ -31,7 +31,7 @@ class ClusterEngine:
     """
 
     def __init__(self, start: State, settings: TrainSettings, client: Any) -> None:
-        self.client, self.corpus, self.layout = client, start.corpus, Layout.of(start.corpus, settings)
+        self.client, self.corpus, self.layout = client, start.corpus, GridLayout.of(start.corpus, settings)
         self.groups = page_groups(self.corpus, self.layout.grid)
         self.team: Team | None = None
         self.copy, self.sweeps_since = start.topic, list[tuple[int, Array, float]]()

@@ -13,7 +13,7 @@ from distributed.protocol import to_serialize
 from authorless.data.arrays import Array
 from authorless.train.cluster.packing import pack, unpack
 from authorless.train.cpu.blocks import Blocks
-from authorless.train.cpu.layout import Layout
+from authorless.train.cpu.layout import GridLayout
 from authorless.train.engine import Histogram
 
 Address = tuple[str, str]  # a worker, and the key of a `Member` on it
@@ -52,7 +52,9 @@ def summing_rounds(members: int) -> list[tuple[int, bool]]:
 class Member:
     """A Dask actor, which lasts until the client lets go of it. Its methods run on the worker's event loop."""
 
-    def __init__(self, layout: Layout, first_group: int, lengths: list[Array], rank: int, ring: list[Address]) -> None:
+    def __init__(
+        self, layout: GridLayout, first_group: int, lengths: list[Array], rank: int, ring: list[Address]
+    ) -> None:
         self.worker, self.rank, self.ring = get_worker(), rank, ring
         self.blocks = Blocks(layout, first_group, lengths, self.worker.state.nthreads)
         weakref.finalize(self, self.blocks.close)

@@ -12,7 +12,7 @@ from typing import Any
 from authorless.data.arrays import Array
 from authorless.runtime import parallel
 from authorless.train.cluster.member import CHECK_SECONDS, Member, call
-from authorless.train.cpu.layout import Layout
+from authorless.train.cpu.layout import GridLayout
 
 GROUPS_IN_FLIGHT = 4
 
@@ -20,7 +20,7 @@ GROUPS_IN_FLIGHT = 4
 class Team:
     """A `Member` on each worker, with consecutive page groups."""
 
-    def __init__(self, client: Any, layout: Layout, lengths: list[Array]) -> None:
+    def __init__(self, client: Any, layout: GridLayout, lengths: list[Array]) -> None:
         self.client, workers = client, sorted(parallel.wait_for_workers(client))[: layout.grid]
         self.ring = [(worker, f"sampler-{uuid.uuid4().hex}") for worker in workers]
         spans = list(pairwise(rank * layout.grid // len(workers) for rank in range(len(workers) + 1)))

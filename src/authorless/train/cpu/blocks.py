@@ -9,11 +9,11 @@ import numpy as np
 from authorless.data.arrays import Array, offsets_of
 from authorless.train.cpu import pages, words
 from authorless.train.cpu.barrier import barrier_for
-from authorless.train.cpu.layout import Layout
-from authorless.train.cpu.phases import MOST_STREAMS, Plan, count_words, run_phases
-from authorless.train.cpu.tables import LOOK_AHEAD, STREAM, Priors, Tables, aligned_zeros, padded
+from authorless.train.cpu.layout import GridLayout
+from authorless.train.cpu.phases import MOST_STREAMS, BlockIndex, count_words, run_phases
+from authorless.train.cpu.tables import LOOK_AHEAD, STREAM, Smoothing, Tables
 from authorless.train.engine import Histogram
-from authorless.train.vectors import LANES
+from authorless.train.lanes import LANES, aligned_zeros, padded
 
 SHORT_PAGE_TOKENS = 64
 INSTANT_TOKENS = 1 << 16  # so few that the calling thread can sample them and still answer Ctrl-C
@@ -33,7 +33,7 @@ class Blocks:
     round. So between phases only the first one's slot is exchanged, and only if other machines hold the other groups.
     """
 
-    def __init__(self, layout: Layout, first_group: int, lengths: list[Array], threads: int) -> None:
+    def __init__(self, layout: GridLayout, first_group: int, lengths: list[Array], threads: int) -> None:
         """Make room for page groups whose pages have these lengths. `load` each, and then call `finish_loading`."""
         self.layout, self.first_group, self.lengths = layout, first_group, lengths
         self.width, groups = padded(layout.topics), len(lengths)
@@ -85,7 +85,7 @@ class Blocks:
         word_group = (self.first_group + group + phase) % grid
         runs = np.array(run_edges) + offsets_of(np.array([len(part) for part in rows]))[:-1, None]
         has_list = (lengths > 0) & ~pages.is_dense(lengths, self.layout.topics)
-        self.plan = Plan(
+        self.plan = BlockIndex(
             first_token=np.array(first_tokens)[group, word_group],
             runs=np.stack([runs[group, word_group], runs[group, word_group + 1]], axis=-1),
             word_base=(group + phase) % groups * self.slots.shape[1],
@@ -99,7 +99,7 @@ class Blocks:
 
     def sampler(self, sweep: int, alpha: Array, beta: float) -> Callable[[int, int, Array], None]:
         """The function that samples a range of this sweep's phases, and brings the totals n_k up to date."""
-        priors = Priors(
+        priors = Smoothing(
             aligned_zeros(self.width, np.float32), np.float32(beta), np.float32(beta * len(self.layout.words.position))
         )
         priors.alpha[: len(alpha)] = alpha
@@ -107,7 +107,7 @@ class Blocks:
         keys = np.random.PCG64([self.layout.seed, sweep]).random_raw(self.layout.grid)[self.first_group :]
         return partial(self._sample, priors, keys[: len(self.lengths)] - self.token_edges[:-1].astype(np.uint64))
 
-    def _sample(self, priors: Priors, keys: Array, first: int, end: int, totals: Array) -> None:
+    def _sample(self, priors: Smoothing, keys: Array, first: int, end: int, totals: Array) -> None:
         shared = self.plan, self.tables, priors, keys, totals, self.changes, self.barrier
         parts = [partial(run_phases, thread, (first, end), *own, *shared) for thread, own in enumerate(self.scratch)]
         if len(self.topic) <= INSTANT_TOKENS:

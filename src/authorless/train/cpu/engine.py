@@ -7,7 +7,7 @@ from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.settings import TrainSettings
 from authorless.train.cpu.blocks import Blocks
-from authorless.train.cpu.layout import Layout
+from authorless.train.cpu.layout import GridLayout
 from authorless.train.engine import Histograms
 from authorless.train.grid import page_groups
 
@@ -16,7 +16,7 @@ class ThreadEngine:
     """An `Engine` that holds every block of the grid."""
 
     def __init__(self, start: State, settings: TrainSettings) -> None:
-        self.corpus, self.layout = start.corpus, Layout.of(start.corpus, settings)
+        self.corpus, self.layout = start.corpus, GridLayout.of(start.corpus, settings)
         self.groups = page_groups(self.corpus, self.layout.grid)
         lengths = [np.diff(group.offsets) for group in self.groups]
         self.blocks = Blocks(self.layout, 0, lengths, parallel.workers().threads)

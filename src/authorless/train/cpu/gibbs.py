@@ -19,10 +19,10 @@ from numpy import float32, int64, uint64
 from authorless.data.arrays import Array
 from authorless.runtime.compiled import inlined
 from authorless.train.cpu.barrier import peek
-from authorless.train.cpu.tables import EMPTY, LINE_BYTES, LOOK_AHEAD, TURNS, Priors, Tables
+from authorless.train.cpu.tables import EMPTY, LOOK_AHEAD, TURNS, Smoothing, Tables
 from authorless.train.draws import NOTHING, Uniforms, choose, two_uniforms
+from authorless.train.lanes import LANES, LINE_BYTES
 from authorless.train.vectors import (
-    LANES,
     choose_lane,
     either,
     find_topic,
@@ -41,7 +41,7 @@ Stream = Any  # a record of `tables.STREAM`
 
 
 @inlined
-def sample(streams: Array, sums: Array, tables: Tables, priors: Priors, stop: Array) -> None:
+def sample(streams: Array, sums: Array, tables: Tables, priors: Smoothing, stop: Array) -> None:
     """Draw a new topic for every token of the streams' blocks, unless `stop[0]` gets set. `sums` is scratch space."""
     live = True
     while live and not peek(stop):
@@ -69,7 +69,7 @@ def sample(streams: Array, sums: Array, tables: Tables, priors: Priors, stop: Ar
 
 
 @inlined
-def _take_next(stream: Stream, tables: Tables, priors: Priors) -> None:
+def _take_next(stream: Stream, tables: Tables, priors: Smoothing) -> None:
     """Leave the stream's next token out of the counts, if it has one. A list loses the token as it is weighed."""
     token = stream.token
     if token == stream.run_end:
@@ -142,7 +142,7 @@ def _draw_from_prior(stream: Stream, sums: Array, alpha: Array) -> int:
 
 
 @inlined
-def _put_back(stream: Stream, sums: Array, tables: Tables, priors: Priors) -> None:
+def _put_back(stream: Stream, sums: Array, tables: Tables, priors: Smoothing) -> None:
     """Count the current token under the topic that was drawn, and move past it."""
     place, at, counts = stream.drawn, stream.page_at, tables.page_topic
     if stream.dense:
@@ -179,7 +179,7 @@ def _place_for(topic: int, entries: Array, at: int, size: int) -> int:
 
 
 @inlined
-def _count(stream: Stream, tables: Tables, priors: Priors, topic: int, change: int) -> None:
+def _count(stream: Stream, tables: Tables, priors: Smoothing, topic: int, change: int) -> None:
     """Change n_kw and n_k, and all that is kept of them."""
     k = uint64(topic)
     cell = stream.word_at + k
@@ -195,7 +195,7 @@ def _count(stream: Stream, tables: Tables, priors: Priors, topic: int, change: i
 
 
 @inlined
-def _start_run(stream: Stream, tables: Tables, priors: Priors) -> None:
+def _start_run(stream: Stream, tables: Tables, priors: Smoothing) -> None:
     run, width = stream.next_run, len(priors.alpha)
     stream.next_run += uint64(1)
     stream.run_end += tables.run_length[run]
@@ -213,7 +213,7 @@ def _start_run(stream: Stream, tables: Tables, priors: Priors) -> None:
 
 
 @inlined
-def _start_word(stream: Stream, counts: Array, at: int, priors: Priors) -> None:
+def _start_word(stream: Stream, counts: Array, at: int, priors: Smoothing) -> None:
     """Compute `share` and the prior's mass afresh."""
     mass = spread(0)
     for k in range(0, len(priors.alpha), LANES):

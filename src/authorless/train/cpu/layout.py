@@ -15,7 +15,7 @@ from authorless.train.cpu.words import WordLayout
 
 
 @dataclass(frozen=True)
-class Layout:
+class GridLayout:
     """What every machine knows of the whole model."""
 
     words: WordLayout
@@ -24,7 +24,7 @@ class Layout:
     seed: int
 
     @classmethod
-    def of(cls, corpus: Corpus, settings: TrainSettings) -> "Layout":
+    def of(cls, corpus: Corpus, settings: TrainSettings) -> "GridLayout":
         """The layout for settings that have a grid."""
         grid = settings.grid or 1
         return cls(WordLayout.of(corpus.word_counts, grid), grid, settings.topics, settings.seed)

@@ -13,9 +13,10 @@ from numpy import uint64
 from authorless.data.arrays import Array, offsets_of, rows_of, tally
 from authorless.runtime.compiled import bare_kernel, inlined
 from authorless.train.cpu.barrier import peek
-from authorless.train.cpu.tables import EMPTY, padded
+from authorless.train.cpu.tables import EMPTY
 from authorless.train.engine import Histogram
-from authorless.train.vectors import LANES, prefetch
+from authorless.train.lanes import LANES, padded
+from authorless.train.vectors import prefetch
 
 DENSE_TOPICS = 64  # up to here, a dense row is quicker to weigh than a list
 MOST_LISTED_TOKENS = 0xFFFF

@@ -12,12 +12,12 @@ from authorless.runtime.compiled import bare_kernel, inlined
 from authorless.train.cpu.barrier import Barrier, arrive, leave, peek
 from authorless.train.cpu.gibbs import Stream, sample
 from authorless.train.cpu.pages import tidy
-from authorless.train.cpu.tables import Priors, Tables
+from authorless.train.cpu.tables import Smoothing, Tables
 
 MOST_STREAMS = 4
 
 
-class Plan(NamedTuple):
+class BlockIndex(NamedTuple):
     """The blocks of the page groups on one machine. Each array has an entry, or a row, for each group."""
 
     first_token: Array  # of each of its blocks, by phase
@@ -33,9 +33,9 @@ def run_phases(
     phases: tuple[int, int],
     streams: Array,
     sums: Array,
-    plan: Plan,
+    plan: BlockIndex,
     tables: Tables,
-    priors: Priors,
+    priors: Smoothing,
     keys: Array,
     totals: Array,
     changes: Array,
@@ -72,7 +72,9 @@ def run_phases(
 
 
 @inlined
-def _start_block(stream: Stream, plan: Plan, group: int, phase: int, key: int, totals: Array, priors: Priors) -> None:
+def _start_block(
+    stream: Stream, plan: BlockIndex, group: int, phase: int, key: int, totals: Array, priors: Smoothing
+) -> None:
     stream.token = stream.run_end = plan.first_token[group, phase]
     stream.next_run, stream.last_run = plan.runs[group, phase, 0], plan.runs[group, phase, 1]
     stream.word_base, stream.key = plan.word_base[group, phase], key
@@ -82,7 +84,7 @@ def _start_block(stream: Stream, plan: Plan, group: int, phase: int, key: int, t
 
 
 @bare_kernel
-def count_words(phase: int, width: int, plan: Plan, tables: Tables) -> None:
+def count_words(phase: int, width: int, plan: BlockIndex, tables: Tables) -> None:
     """Add the tokens of one phase's blocks to the word table."""
     for group in range(len(plan.runs)):
         token = plan.first_token[group, phase]

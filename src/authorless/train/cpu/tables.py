@@ -3,12 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from authorless.data.arrays import Array
-from authorless.train.vectors import LANES
 
-LINE_BYTES = 64
 TURNS = 64  # tokens that random numbers are made for at a time
 LOOK_AHEAD = 4  # tokens between asking for a page's counts and needing them
 
@@ -58,21 +55,9 @@ class Tables(NamedTuple):
     long_lists: bool  # whether many lists are likely to pass one vector; only the speed depends on it
 
 
-class Priors(NamedTuple):
+class Smoothing(NamedTuple):
     """The priors as 32-bit numbers. `alpha` is filled up with zeros to whole vectors."""
 
     alpha: Array
     beta: np.float32
     beta_sum: np.float32
-
-
-def padded(topics: int) -> int:
-    """The number of topics, rounded up to whole vectors."""
-    return -(-topics // LANES) * LANES
-
-
-def aligned_zeros(size: int, dtype: DTypeLike) -> Array:
-    """An array that starts on a cache line, so that no vector straddles two."""
-    length = size * np.dtype(dtype).itemsize
-    memory = np.zeros(length + LINE_BYTES, np.uint8)
-    return memory[-memory.ctypes.data % LINE_BYTES :][:length].view(dtype)

@@ -47,7 +47,7 @@ class GpuEngine:
         self._check_size(corpus.page_count)
 
         piece_page = piece_pages(corpus.lengths)
-        self.alpha = self._sent(start.alpha, np.float32)
+        self.alpha = self._sent(start.priors.alpha, np.float32)
         self.topic = self._filled(self.size, np.uint16, UNASSIGNED)
         self.word_topic, self.page_topic, self.totals = (
             self._filled(rows * self.width, np.int32, 0) for rows in (self.words, corpus.page_count, 1)

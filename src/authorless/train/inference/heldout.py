@@ -1,17 +1,13 @@
 """The probability of new text under fixed topics, by the left-to-right method (Wallach and others, 2009)."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from authorless.data.arrays import Array
 from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
-from authorless.train.inference.sampling import Pages, batches
-
-if TYPE_CHECKING:
-    from authorless.train.inference.tables import FixedTopics
+from authorless.train.inference.sampling import PageRun, batches
+from authorless.train.inference.tables import FixedTopics, chains_of, fixed_topics
 
 LONGEST_RESAMPLED_PAGE = 5_000
 
@@ -35,8 +31,6 @@ def left_to_right(
 
     `word` indexes the state's vocabulary, followed by `unseen` more words with count 0.
     """
-    from authorless.train.inference.tables import fixed_topics
-
     if particles < 1:
         raise UserError(f"particles is {particles}, but the estimate is a mean over them. Give 1 or more.")
     if resampling and (longest := np.diff(offsets).max(initial=0)) > LONGEST_RESAMPLED_PAGE:
@@ -45,15 +39,14 @@ def left_to_right(
             f"{LONGEST_RESAMPLED_PAGE:,}. Cut the documents into pages, or turn resampling off."
         )
     fixed = fixed_topics(state, unseen)
-    calls = ((fixed, state.alpha, batch, particles, resampling, seed) for batch in batches(word, offsets))
+    calls = ((fixed, state.priors.alpha, batch, particles, resampling, seed) for batch in batches(word, offsets))
     return np.concatenate([np.zeros(0), *parallel.each(_score_batch, calls, local=True)])
 
 
 def _score_batch(
-    fixed: "FixedTopics", alpha: Array, batch: Pages, particles: int, resampling: bool, seed: int
+    fixed: FixedTopics, alpha: Array, batch: PageRun, particles: int, resampling: bool, seed: int
 ) -> Array:
     from authorless.train.inference.heldout_kernels import walk_pages
-    from authorless.train.inference.tables import chains_of
 
     history = np.zeros((np.diff(batch.offsets).max() if resampling else 1, particles), np.uint16)
     model = fixed, chains_of(alpha, particles), float(alpha.sum())

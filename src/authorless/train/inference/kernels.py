@@ -10,7 +10,8 @@ from authorless.data.arrays import Array
 from authorless.runtime.compiled import bare_kernel, inlined
 from authorless.train.draws import choose, two_uniforms
 from authorless.train.inference.tables import Chains, FixedTopics
-from authorless.train.vectors import LANES, Vector, gather, load, spread, store, total
+from authorless.train.lanes import LANES
+from authorless.train.vectors import Vector, gather, load, spread, store, total
 
 SIDE_BY_SIDE = 8
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,9 +10,7 @@ from scipy import sparse
 from authorless.data.arrays import Array
 from authorless.data.state import State
 from authorless.runtime import parallel, progress
-
-if TYPE_CHECKING:
-    from authorless.train.inference.tables import FixedTopics
+from authorless.train.inference.tables import FixedTopics, chains_of, fixed_topics
 
 SWEEPS = 100
 BURN_IN = 10
@@ -23,7 +20,7 @@ BATCH_CELLS = 1 << 18  # pages × topics, held dense
 
 
 @dataclass(frozen=True)
-class Pages:
+class PageRun:
     """Consecutive pages, with their words and offsets as the kernels take them."""
 
     pages: slice
@@ -31,13 +28,13 @@ class Pages:
     offsets: Array
 
 
-def batches(word: Array, offsets: Array, most_pages: int = BATCH_CELLS) -> Iterator[Pages]:
+def batches(word: Array, offsets: Array, most_pages: int = BATCH_CELLS) -> Iterator[PageRun]:
     """Cut pages into runs of about `BATCH_TOKENS` tokens, and at most `most_pages` pages."""
     pages = len(offsets) - 1
     by_tokens = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], BATCH_TOKENS))
     for first, end in pairwise(np.unique(np.r_[by_tokens, 0:pages:most_pages, pages]).tolist()):
         edges = offsets[first : end + 1].astype(np.int64)
-        yield Pages(slice(first, end), word[edges[0] : edges[-1]].astype(np.uint32), edges - edges[0])
+        yield PageRun(slice(first, end), word[edges[0] : edges[-1]].astype(np.uint32), edges - edges[0])
 
 
 def infer_counts(
@@ -72,12 +69,10 @@ def infer_topics(state: State, word: Array, offsets: Array, *, seed: int = 0, sw
 def _sampled(
     state: State, word: Array, offsets: Array, given: sparse.csr_array | None, seed: int, sweeps: int
 ) -> Iterator[tuple[sparse.csr_array, Array]]:
-    from authorless.train.inference.tables import fixed_topics
-
     fixed, sweep = fixed_topics(state), np.arange(sweeps + 1)
     kept = ((sweep > BURN_IN) & (sweep % INTERVAL == 0)) | (sweep == sweeps)
     calls = (
-        (fixed, state.alpha, batch, None if given is None else given[batch.pages], seed, kept)
+        (fixed, state.priors.alpha, batch, None if given is None else given[batch.pages], seed, kept)
         for batch in batches(word, offsets, BATCH_CELLS // state.topic_count)
     )
     with progress.task("Inferring topics", len(word)) as advance:
@@ -87,10 +82,9 @@ def _sampled(
 
 
 def _sample_batch(
-    fixed: "FixedTopics", alpha: Array, batch: Pages, given: sparse.csr_array | None, seed: int, kept: Array
+    fixed: FixedTopics, alpha: Array, batch: PageRun, given: sparse.csr_array | None, seed: int, kept: Array
 ) -> tuple[sparse.csr_array, Array]:
     from authorless.train.inference.kernels import sample_pages
-    from authorless.train.inference.tables import chains_of
 
     lengths = np.diff(batch.offsets)
     longest_first = np.argsort(-lengths)[: np.count_nonzero(lengths)].astype(np.uint64)

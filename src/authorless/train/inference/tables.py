@@ -7,8 +7,7 @@ import numpy as np
 
 from authorless.data.arrays import Array, offsets_of, rows_of
 from authorless.data.state import State
-from authorless.train.cpu.tables import aligned_zeros, padded
-from authorless.train.vectors import LANES
+from authorless.train.lanes import LANES, aligned_zeros, padded
 
 DENSE_SHARE = 1 / 8  # a word in more of the topics is quicker to weigh as a dense row
 
@@ -51,15 +50,16 @@ def fixed_topics(state: State, unseen: int = 0) -> FixedTopics:
     """A state's topics, over its vocabulary followed by `unseen` words with count 0. They are built only once."""
     known = _built.setdefault(state, {})
     if unseen not in known:
-        known[unseen] = _build(state, len(state.corpus.vocabulary) + unseen)
+        known[unseen] = _build(state, unseen)
     return known[unseen]
 
 
-def _build(state: State, words: int) -> FixedTopics:
-    topics, width, totals = state.topic_count, padded(state.topic_count), state.topic_tokens + words * state.beta
+def _build(state: State, unseen: int) -> FixedTopics:
+    topics, width, words = state.topic_count, padded(state.topic_count), len(state.corpus.vocabulary) + unseen
+    own, least = state.priors.sparse_phi(state.topic_word, unseen)
     floor = aligned_zeros(width, np.float32)
-    floor[:topics] = state.beta / totals
-    counts = state.topic_word.T.tocsr()
+    floor[:topics] = least
+    counts = own.T.tocsr()
     counts.resize(words, topics)
     listed = np.diff(counts.indptr)
     dense = (listed > DENSE_SHARE * topics) | (width == LANES)
@@ -69,7 +69,7 @@ def _build(state: State, words: int) -> FixedTopics:
     shares[in_dense_row] = np.tile(floor, dense.sum())
     word, topic = rows_of(counts), counts.indices
     place = starts[word] + np.where(dense[word], topic, np.arange(counts.nnz) - counts.indptr[word])
-    shares[place] += counts.data / totals[topic]
+    shares[place] += counts.data
     entries[place] = topic << 16
     return FixedTopics(starts, shares, entries, floor)
 

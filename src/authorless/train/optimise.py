@@ -5,20 +5,14 @@ import math
 import numpy as np
 
 from authorless.data.arrays import Array
+from authorless.data.priors import LEAST_ALPHA
 from authorless.train.engine import Histogram, Histograms
 
 # Where the counts say little, as in a tiny corpus, the steps run to zero or infinity. These bounds keep every
 # weight well inside the range of the sampler's 32-bit numbers.
-LEAST_ALPHA, MOST_ALPHA = 1e-10, 1e6
+MOST_ALPHA = 1e6
 LEAST_BETA, MOST_BETA = 1e-6, 1e3
-MOST_PRIOR = 1e12  # of a model from elsewhere: far above any real one, and far below what overflows the kernels' sums
 BETA_STEPS = 200
-
-
-def are_valid(alpha: Array, beta: float) -> bool:
-    """Whether the sampler can work with some priors."""
-    priors = np.append(alpha, beta)
-    return bool(((priors > 0) & (priors < MOST_PRIOR)).all())
 
 
 def alpha_evidence(counts: Histograms, lengths: Histogram, alpha: Array) -> Array:
