@@ -23,7 +23,8 @@ from authorless import pipeline
 from authorless.data.arrays import allocate
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.data.text import PageTexts
 from authorless.reports import write_report
 from authorless.run.job import Job
@@ -78,7 +79,9 @@ def made_up(size: Size, pages_of_a_book: int) -> Results:
         kind = corpus.word[shard.tokens] % TOPICS_OF_A_PAGE
         topic[shard.tokens] = kind * span + choice[shard.pages][shard.page_of_token(), kind]
     trace = tuple((sweep, -8 - 10 / sweep) for sweep in range(10, 1001, 10))
-    return Results(replace(job, state=State(corpus, topic, np.full(size.topics, 0.02), 0.01, 1000, trace)))
+    return Results(
+        replace(job, state=State(corpus, topic, Priors(np.full(size.topics, 0.02), 0.01), History(1000, trace)))
+    )
 
 
 def click_times(page: Page) -> dict[str, list[float]]:

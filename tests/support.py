@@ -11,6 +11,7 @@ from unittest import mock
 import numpy as np
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 
 MALLET = Path(__file__).parent / "data" / "mallet"
@@ -22,7 +23,7 @@ def mallet_state():
     corpus = Corpus.from_tokens([text.split() for _, _, text in rows], [source for _, source, _ in rows])
     _, alpha, beta, *tokens = gzip.decompress((MALLET / "state.gz").read_bytes()).decode().splitlines()
     topic = np.array([line.split()[-1] for line in tokens], np.uint16)
-    return State(corpus, topic, np.array(alpha.split()[2:], float), float(beta.split()[2]))
+    return State(corpus, topic, Priors(np.array(alpha.split()[2:], float), float(beta.split()[2])))
 
 
 def spelled(prefix, number):

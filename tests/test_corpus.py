@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from authorless.data import arrays
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.priors import Priors
 from authorless.data.state import State
 
 PAGES = st.lists(st.lists(st.sampled_from(["sea", "seas", "ship", "ships", "law"]), max_size=8), min_size=1, max_size=6)
@@ -19,7 +20,7 @@ def rows(state):
 def test_a_token_keeps_its_page_and_topic_through_a_chain_of_treatments(pages, random):
     corpus = Corpus.from_tokens(pages)
     # Each token is in a topic of its own, which names it.
-    state = State(corpus, np.arange(len(corpus.word), dtype=np.uint16), np.ones(50), 0.01)
+    state = State(corpus, np.arange(len(corpus.word), dtype=np.uint16), Priors(np.ones(50), 0.01))
     dropped = np.array([random.random() < 0.3 for _ in corpus.word], bool)
     treated = corpus.drop(dropped, Fate.THINNED)
     treated = treated.rename([word.removesuffix("s") for word in treated.vocabulary])
@@ -34,7 +35,7 @@ def test_a_token_keeps_its_page_and_topic_through_a_chain_of_treatments(pages, r
 
 def test_counts_agree_with_assignments():
     corpus = Corpus.from_tokens([["sea", "ship", "sea"], [], ["ship"]], ["b", "b", "a"])
-    state = State(corpus, np.array([0, 1, 1, 1], np.uint16), np.array([1.0, 3.0]), 0.5)
+    state = State(corpus, np.array([0, 1, 1, 1], np.uint16), Priors(np.array([1.0, 3.0]), 0.5))
     assert state.topic_word.toarray().tolist() == [[1, 0], [1, 2]]
     assert state.source_topic().toarray().tolist() == [[0, 1], [1, 2]]
     assert state.phi().tolist() == [[0.75, 0.25], [0.375, 0.625]]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.alignment import fates, nearest, on_one_vocabulary, stability
 
@@ -12,7 +13,7 @@ from authorless.measure.alignment import fates, nearest, on_one_vocabulary, stab
 def model(*topics):
     """A state whose topic k has exactly the letters of the k-th string as its tokens."""
     assigned = np.repeat(np.arange(len(topics), dtype=np.uint16), [len(topic) for topic in topics])
-    return State(Corpus.from_tokens([list(topic) for topic in topics]), assigned, np.ones(len(topics)), 0.01)
+    return State(Corpus.from_tokens([list(topic) for topic in topics]), assigned, Priors(np.ones(len(topics)), 0.01))
 
 
 def by_scipy(one, other):

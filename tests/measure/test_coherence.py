@@ -8,6 +8,7 @@ from support import mallet_state
 
 from authorless.data import corpus as corpus_module
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.words import top_words
@@ -15,7 +16,7 @@ from authorless.measure.words import top_words
 
 def one_topic(pages):
     corpus = Corpus.from_tokens([page.split() for page in pages])
-    return State(corpus, np.zeros(len(corpus.word), np.uint16), np.ones(2), 0.01)
+    return State(corpus, np.zeros(len(corpus.word), np.uint16), Priors(np.ones(2), 0.01))
 
 
 @pytest.mark.parametrize("shard_tokens", [100, 10**6])

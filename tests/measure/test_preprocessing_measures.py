@@ -9,6 +9,7 @@ from support import mallet_state
 
 from authorless import UserError
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.heldout import held_out
 from authorless.measure.influence import form_agreement, stem_entropy, word_influence, word_probability
@@ -21,7 +22,7 @@ from authorless.treat.stoplist import remove_stop_words
 
 def state_of(texts, topic, topics=2):
     corpus = Corpus.from_tokens([text.split() for text in texts])
-    return State(corpus, np.array(topic, np.uint16), np.full(topics, 0.1), 0.01)
+    return State(corpus, np.array(topic, np.uint16), Priors(np.full(topics, 0.1), 0.01))
 
 
 @pytest.mark.parametrize(("other", "expected"), [([1, 1, 0, 0], 0), ([0, 1, 0, 1], 2 * log(2)), ([0, 0, 0, 0], log(2))])
@@ -94,7 +95,7 @@ def test_word_probability_scores_test_tokens_under_their_unstemmed_form():
     corpus = stem(Corpus.from_tokens([["ship", "ships"], ["ship", "sea"], ["ships", "ships", "sea", "new"]]), "english")
     tested = np.array([False, False, True])
     train, test = corpus.drop_pages(tested, Fate.SHORT), corpus.drop_pages(~tested, Fate.SHORT)
-    state = State(train, np.zeros(4, np.uint16), np.ones(1), 1.0)
+    state = State(train, np.zeros(4, np.uint16), Priors(np.ones(1), 1.0))
     # One topic: p(w) = (n_w + 1) / (4 + 3). Both scored words are on one of the two training pages.
     expected = {"ships": log(2) * 2 * log(4 / 7), "sea": log(2) * log(2 / 7)}
     assert dict(word_probability(state, test).rows()) == pytest.approx(expected, rel=1e-5)

@@ -5,13 +5,14 @@ from support import mallet_state
 
 from authorless.data import corpus as corpus_module
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 
 
 def state_of(pages, sources, topics, topic_count=2):
     topic = np.concatenate([np.broadcast_to(k, len(page)) for page, k in zip(pages, topics, strict=True)])
-    return State(Corpus.from_tokens(pages, sources), topic.astype(np.uint16), np.full(topic_count, 0.1), 0.01)
+    return State(Corpus.from_tokens(pages, sources), topic.astype(np.uint16), Priors(np.full(topic_count, 0.1), 0.01))
 
 
 @pytest.mark.parametrize("shard_tokens", [100, 10**6])

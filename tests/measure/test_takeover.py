@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.takeover import takeover
 from authorless.treat.duplicates import dedupe
@@ -11,7 +12,7 @@ from authorless.treat.duplicates import dedupe
 def state():
     pages = [list("abcd")] * 3 + [list("ef")] * 2 + [list("ghijklmnopqr")]
     topic = [0] * 12 + [1] * 4 + [0] * 4 + [1] * 8
-    return State(Corpus.from_tokens(pages), np.array(topic, np.uint16), np.ones(3), 0.01)
+    return State(Corpus.from_tokens(pages), np.array(topic, np.uint16), Priors(np.ones(3), 0.01))
 
 
 def test_a_topic_is_taken_over_when_most_of_it_is_repeated_text(state):
@@ -30,6 +31,8 @@ def test_the_one_copy_that_stays_is_no_longer_repeated_text(state):
 
 
 def test_without_repeated_text_no_topic_is_flagged():
-    found = takeover(State(Corpus.from_tokens([["sea"], ["ship"]]), np.array([0, 1], np.uint16), np.ones(2), 0.01))
+    found = takeover(
+        State(Corpus.from_tokens([["sea"], ["ship"]]), np.array([0, 1], np.uint16), Priors(np.ones(2), 0.01))
+    )
     assert found.groups.is_empty()
     assert not found.topics["taken_over"].any()

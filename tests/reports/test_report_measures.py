@@ -11,6 +11,7 @@ from support import planted_corpus
 
 import authorless
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure import prevalence
 from authorless.measure.convergence import still_climbing
@@ -30,7 +31,7 @@ def state_of(*pages):
     """Each page is its source, its one topic, and its words."""
     corpus = Corpus.from_tokens([text.split() for *_, text in pages], [source for source, *_ in pages])
     topic = np.repeat([k for _, k, _ in pages], corpus.lengths).astype(np.uint16)
-    return State(corpus, topic, np.full(topic.max() + 1, 0.1), 0.01)
+    return State(corpus, topic, Priors(np.full(topic.max() + 1, 0.1), 0.01))
 
 
 def test_mixed_rankings_put_an_exclusive_word_before_a_common_one_and_mark_one_sources_words():

@@ -18,7 +18,8 @@ from hypothesis import strategies as st
 import authorless
 from authorless import UserError, pipeline
 from authorless.data.corpus import Corpus, Fate
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.store.model_reader import read_job
@@ -43,7 +44,7 @@ def test_any_job_comes_back_exactly(tmp_path_factory, pages, alpha, beta, text, 
         corpus = corpus.drop(rng.random(len(corpus.word)) < 0.3, Fate.THINNED)
         corpus = corpus.rename([word[:1] for word in corpus.vocabulary])
     topic = rng.integers(len(alpha), size=len(corpus.word), dtype=np.uint16)
-    state = State(corpus, topic, np.array(alpha), beta, 10, ((10, -beta),))
+    state = State(corpus, topic, Priors(np.array(alpha), beta), History(10, ((10, -beta),)))
     job = Job(corpus, Settings().changed(topics=len(alpha), seed=seed), NO_RATES, state, (), (text,), {0: text})
     ModelWriter(folder := tmp_path_factory.mktemp("model [é]")).save(job)
     assert described(read_job(folder)) == described(job)

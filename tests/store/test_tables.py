@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import authorless
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.read import read_table
 from authorless.run.job import Job
@@ -140,7 +141,7 @@ def test_a_write_that_finds_no_room_says_so_and_leaves_nothing(tmp_path, write):
 def test_the_shares_of_many_short_documents_are_never_held_whole(tmp_path, monkeypatch):
     documents, topics = 10_000, 400
     corpus = Corpus.from_tokens([[f"w{n}", f"w{n + 1}"] for n in range(documents)], ["Ann", "Bo"] * (documents // 2))
-    state = State(corpus, np.arange(2 * documents, dtype=np.uint16) % topics, np.full(topics, 0.1), 0.01)
+    state = State(corpus, np.arange(2 * documents, dtype=np.uint16) % topics, Priors(np.full(topics, 0.1), 0.01))
     model = authorless.Model(Job(corpus, Settings().changed(topics=topics), NO_RATES, state))
     monkeypatch.setattr("authorless.measure.shares.CHUNK_CELLS", 100_000)
     assert len(model.topics) == topics

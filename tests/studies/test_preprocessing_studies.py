@@ -8,6 +8,7 @@ from support import planted
 import authorless
 from authorless import UserError
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure.variation import variation_of_information
 from authorless.studies import duplication, stemming, stopwords
@@ -67,7 +68,7 @@ def test_a_stemmer_that_is_not_installed_is_skipped_and_named(monkeypatch):
 
 def test_jackknife_values_average_to_the_mean_over_pairs_and_single_out_the_odd_run():
     corpus = Corpus.from_tokens([list("abcd")])
-    same, odd = (State(corpus, np.array(t, np.uint16), np.ones(2), 0.01) for t in ([0, 0, 1, 1], [0, 1, 0, 1]))
+    same, odd = (State(corpus, np.array(t, np.uint16), Priors(np.ones(2), 0.01)) for t in ([0, 0, 1, 1], [0, 1, 0, 1]))
     # Three of the six pairs differ, by d. A value is 4 × d / 2 − 3 × the mean without that run.
     apart = variation_of_information(same, odd)
     assert pseudo_values([same, same, same, odd]) == pytest.approx([0, 0, 0, 2 * apart])
@@ -102,7 +103,7 @@ def test_a_template_of_100_tokens_starts_the_chosen_pages_and_comes_out_again(ki
     trial = Trial.planted(Corpus.from_tokens(["ab", "cde", "xy" * 60]), kind, chosen=2, copies=1)
     assert trial.corpus.lengths.tolist() == [102, 103, 120]
     assert [page.startswith(start) for page in pages(trial.corpus)[:2]] == [True, True]
-    state = State(trial.corpus, np.zeros(325, np.uint16), np.ones(1), 0.01)
+    state = State(trial.corpus, np.zeros(325, np.uint16), Priors(np.ones(1), 0.01))
     assert pages(trial.cleaned(state).corpus) == ["ab", "cde", "xy" * 60]
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from authorless import UserError
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.treat.stem import check_stemmer, stem, unstemmed
 from authorless.treat.stemmers import STUDIED, find_stemmer, stemmer_names
@@ -70,7 +71,7 @@ def test_any_token_keeps_its_place_and_is_shown_as_a_real_word(name, tokens):
 
 def test_stemming_after_training_pools_the_counts_and_keeps_the_topics():
     corpus = Corpus.from_tokens([["ships", "ship", "ship", "sea"]])
-    state = State(corpus, np.array([0, 0, 1, 1], np.uint16), np.ones(2), 0.01).follow(stem(corpus, "english"))
+    state = State(corpus, np.array([0, 0, 1, 1], np.uint16), Priors(np.ones(2), 0.01)).follow(stem(corpus, "english"))
     assert state.topic_word.toarray().tolist() == [[2, 0], [1, 1]]
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from authorless import UserError
 from authorless.data.corpus import Corpus
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.treat.stem import stem
 from authorless.treat.stoplist import check_stoplist, remove_stop_words
@@ -51,7 +52,7 @@ def test_a_file_wins_over_a_language_of_the_same_name(tmp_path, monkeypatch):
 
 def test_stopping_after_training_keeps_the_other_tokens_topics():
     corpus = corpus_of("the sea the ship", "ship the")
-    state = State(corpus, np.array([0, 1, 0, 2, 1, 2], np.uint16), np.ones(3), 0.01)
+    state = State(corpus, np.array([0, 1, 0, 2, 1, 2], np.uint16), Priors(np.ones(3), 0.01))
     assert state.follow(remove_stop_words(corpus, ["the"])).topic.tolist() == [1, 2, 1]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array, allocate, offsets_of
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.interop import matching
 from authorless.interop.documents import Documents
@@ -39,7 +40,7 @@ def assigned_state(model: Assignments, documents: Documents) -> tuple[State, tup
         word, topic = (_moved(values, *runs) for values in (word, topic))
     corpus = documents.corpus(word, lengths, model.vocabulary)
     matching.require_words(corpus, documents)
-    return State(corpus, topic, model.alpha, model.beta), notes
+    return State(corpus, topic, Priors(model.alpha, model.beta)), notes
 
 
 def _starts_with_header(model: Assignments, documents: Documents) -> bool:

@@ -103,7 +103,7 @@ class MalletWriter:
 
     def write_topic_word_weights(self, path: Path) -> None:
         """n_kw + β for every topic and word."""
-        counts, beta = self.state.topic_word, self.state.beta
+        counts, beta = self.state.priors.with_keywords(self.state.topic_word), self.state.priors.beta
 
         def render(topic: int) -> bytes:
             weights: Array = counts[[topic]].toarray()[0, self.order] + beta

@@ -9,6 +9,7 @@ import polars as pl
 from authorless.data.arrays import Array, allocate, positions, uniforms
 from authorless.data.batch import Batch, Catalogue
 from authorless.data.corpus import Corpus, Fate, Shard
+from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.interop import matching
 from authorless.interop.documents import Documents, joined
@@ -70,7 +71,7 @@ def sampled_state(model: Distributions, documents: Documents, settings: Settings
         )
     alpha = np.full(phi.shape[1], train.alpha_sum / phi.shape[1]) if model.alpha is None else model.alpha
     topic = _draw(corpus, theta, row_of_page, phi, train.seed)
-    return State(corpus, topic, alpha, model.beta or train.beta), tuple(notes)
+    return State(corpus, topic, Priors(alpha, model.beta or train.beta)), tuple(notes)
 
 
 def _require_topics(model: Distributions, words: pl.Series) -> None:

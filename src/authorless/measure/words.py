@@ -49,9 +49,8 @@ class TopWords:
 
 def exclusivity(state: State, top: TopWords) -> Array:
     """φ_kw / Σ_j φ_jw for each top word: 1 if no other topic uses it."""
-    scale = 1 / (state.topic_tokens + len(state.corpus.vocabulary) * state.beta)
-    over_topics = scale @ state.topic_word + state.beta * scale.sum()
-    return (top.count + state.beta) * scale[top.topic] / over_topics[top.word]
+    own, floor = state.priors.sparse_phi(state.topic_word)
+    return (look_up(own, top.topic, top.word) + floor[top.topic]) / (own.sum(axis=0) + floor.sum())[top.word]
 
 
 def top_words(state: State, top: int = TOP_WORDS) -> pl.DataFrame:

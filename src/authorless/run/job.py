@@ -12,6 +12,7 @@ from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.settings import Settings
+from authorless.train import is_finished
 
 
 @contextmanager
@@ -51,7 +52,7 @@ class Job:
     @property
     def finished(self) -> bool:
         """Whether training has run all its sweeps."""
-        return self.state is not None and self.state.sweeps >= self.settings.train.sweeps
+        return self.state is not None and is_finished(self.state, self.settings.train)
 
     @property
     def all_notes(self) -> tuple[str, ...]:

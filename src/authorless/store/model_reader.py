@@ -11,14 +11,14 @@ import polars as pl
 
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus, Fate
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.run.job import Job
 from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, Settings
 from authorless.store.files import MANIFEST
 from authorless.store.model_files import DamageError, ModelFiles, require
 from authorless.store.model_writer import FORMAT_VERSION, checksum_of
-from authorless.train.priors import are_valid
 from authorless.treat.subsample import NO_RATES
 
 # What JSON, NumPy and Polars raise on contents of the wrong shape.
@@ -112,11 +112,11 @@ def _rates(files: ModelFiles) -> pl.DataFrame:
 
 def _state(described: dict[str, Any], corpus: Corpus, topics: int, files: ModelFiles) -> State:
     alpha, beta, sweeps = np.array(described["alpha"], np.float64), float(described["beta"]), int(described["sweeps"])
-    require(alpha.shape == (topics,) and are_valid(alpha, beta), "its priors are invalid")
+    require(alpha.shape == (topics,), "its priors are invalid")
     require(sweeps >= 0, "its count of sweeps is negative")
     trace = tuple((int(sweep), float(value)) for sweep, value in described["trace"])
     topic = files.array("topic", np.uint16, len(corpus.word), below=topics)
-    return State(corpus, topic, alpha, beta, sweeps, trace, files.arrays("carry_"))
+    return State(corpus, topic, Priors(alpha, beta), History(sweeps, trace), files.arrays("carry_"))
 
 
 def _job(manifest: dict[str, Any], files: ModelFiles) -> Job:

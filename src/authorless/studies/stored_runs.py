@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.measure.alignment import TopicWords
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
@@ -104,7 +104,7 @@ class StoredRuns:
         """A run's final state, on `corpus`. It is read afresh each time, so hold few at once."""
         facts = self.facts(labels)
         topic = self._array(labels, "topic")
-        return State(self.corpus(labels), topic, np.array(facts["alpha"]), facts["beta"], facts["sweeps"])
+        return State(self.corpus(labels), topic, Priors(facts["alpha"], facts["beta"]), History(facts["sweeps"]))
 
     def topic_words(self, **wanted: Any) -> list[TopicWords]:
         """The topics of the runs that have some labels, on the study's vocabulary, for aligning them."""

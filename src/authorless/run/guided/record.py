@@ -6,7 +6,8 @@ import numpy as np
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
-from authorless.data.state import State
+from authorless.data.priors import Priors
+from authorless.data.state import History, State
 from authorless.run.guided.ladder import RATIOS, Rung
 from authorless.runtime.errors import UserError
 
@@ -37,7 +38,7 @@ def restored_pilot(record: Record, place: int, corpus: Corpus) -> State | None:
         return None
     alpha, beta = _part(parts, "alpha", len(_part(parts, "exceptions"))), float(_part(parts, "beta", 1)[0])
     sweeps = int(_part(parts, "sweeps", 1)[0])
-    return State(corpus, parts["topic"], alpha, beta, sweeps, carry=_within(parts, "carry_"))
+    return State(corpus, parts["topic"], Priors(alpha, beta), History(sweeps), carry=_within(parts, "carry_"))
 
 
 def _within(record: Record, prefix: str) -> Record:
