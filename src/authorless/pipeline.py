@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from authorless.data.fates import Fate
 from authorless.prepare import prepare
 from authorless.read import read
 from authorless.run.checkpoints import Checkpoints, Save
@@ -14,9 +15,11 @@ from authorless.run.memory import require_memory
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
 from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
+from authorless.settings.treat import COMMON_SHARE
 from authorless.settings.treatment_names import Treatment
 from authorless.train import compile_kernels, gpu, grid_for, train
 from authorless.treat.chain import check_treatments, clean, losses, without_shortened_pages
+from authorless.treat.common_words import thin_common_words
 from authorless.treat.stoplist import stop_mask
 from authorless.treat.subsample import Subsampled, require_sources, subsample
 
@@ -36,18 +39,29 @@ def prepared(inputs: Any, settings: Settings) -> Job:
         for name in option_names(PrepareSettings)
         if getattr(options, name) is None and name in corpus.preparation
     }
-    return Job(corpus, settings.changed(**limits), seconds=seconds)
+    return Job(corpus, with_thinning(settings).changed(**limits), seconds=seconds)
+
+
+def with_thinning(settings: Settings) -> Settings:
+    """The settings with the share of common words decided. Tokens that the user has made are trained on as they are."""
+    if settings.treat.thin_common is not None:
+        return settings
+    return settings.changed(thin_common=0 if settings.prepare.pretokenized else COMMON_SHARE)
 
 
 def cleaned(job: Job) -> Job:
-    """De-duplicate, stop and stem. The keep-list is read now too, so that no later stage needs a file."""
+    """De-duplicate, stop, stem and thin common words. The keep-list is read now, so no later stage needs a file."""
     require_sources(job.corpus.catalogue, Treatment.named(job.settings.treat.treatment))
     settings, seconds = job.settings, dict(job.seconds)
     if settings.treat.keep is not None:
         kept = job.corpus.prepared.vocabulary.filter(stop_mask(job.corpus, settings.treat.keep))
         settings = settings.changed(keep=kept.to_list())
     with timing(seconds, "treat"):
-        return replace(job, corpus=clean(job.corpus, settings.treat), settings=settings, seconds=seconds)
+        corpus = clean(job.corpus, settings.treat)
+        if settings.treat.thin_common and not corpus.count_fate(Fate.COMMON).any():
+            protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
+            corpus = thin_common_words(corpus, settings.treat.thin_common, protected)
+    return replace(job, corpus=corpus, settings=settings, seconds=seconds)
 
 
 def without_subsampling(job: Job) -> Job:

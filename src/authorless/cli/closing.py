@@ -39,11 +39,11 @@ def say_results(results: "Results", folder: Path) -> None:
     from authorless.reports.topic_tables import flags
 
     summary, topics = results.summary, results.topics.hstack(flags(results).select("specific_to"))
-    listed = topics.sort("tokens", descending=True, maintain_order=True).head(SHOWN_TOPICS)
+    listed = topics.sort("rank").head(SHOWN_TOPICS)
     words = first_words("words", SHOWN_WORDS)
-    title = "Topics" if len(topics) <= SHOWN_TOPICS else f"The {SHOWN_TOPICS} largest of {len(topics):,} topics"
+    title = "Topics" if len(topics) <= SHOWN_TOPICS else f"The first {SHOWN_TOPICS} of {len(topics):,} topics"
     flagged = ["specific_to"] * bool(listed["specific_to"].fill_null("").ne("").any())
-    show(listed.select("topic", "tokens", words, *flagged), title)
+    show(listed.select("topic", "kind", "tokens", words, *flagged), title)
     say_most_removed(results.removed)
     for note in results.notes:
         say(f"Note: {note}", "yellow")

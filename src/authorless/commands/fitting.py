@@ -78,6 +78,7 @@ def check(inputs: Any, *, settings: Settings) -> Findings:
     [('Ann', 2), ('Bo', 1)]
     """
     check_treatments(settings.treat)
+    settings = pipeline.with_thinning(settings)
     options = replace(settings.prepare, passages=False)
     reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
     corpus, problem = attempt(reading, options)

@@ -17,12 +17,21 @@ class Fate(IntEnum):
     SHORT = 1  # on a page too short to train on
     DUPLICATE = 2
     STOPPED = 3
-    THINNED = 4
+    THINNED = 4  # by its source's subsampling
+    COMMON = 5  # thinned, as a token of a common word
+
+
+THINNED_FATES = Fate.THINNED, Fate.COMMON
 
 
 def is_kept(fate: Array) -> Array:
     """A mask of the tokens that no treatment has dropped."""
     return fate == np.uint8(Fate.KEPT)  # beside the bare member, NumPy would widen every fate to 64 bits
+
+
+def is_thinned(fate: Array) -> Array:
+    """A mask of the tokens that were left out of training by chance, and still count in every share."""
+    return (fate == np.uint8(Fate.THINNED)) | (fate == np.uint8(Fate.COMMON))
 
 
 def drop_tokens(fate: Array, dropped: Array, reason: Fate) -> Array:

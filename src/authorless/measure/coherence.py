@@ -6,7 +6,8 @@ from functools import reduce
 import numpy as np
 
 from authorless.data.arrays import Array, positions
-from authorless.data.corpus import Corpus, Fate
+from authorless.data.corpus import Corpus
+from authorless.data.fates import Fate, is_kept, is_thinned
 from authorless.data.state import State
 from authorless.measure.words import TOP_WORDS, TopWords
 from authorless.runtime import parallel
@@ -64,19 +65,19 @@ def _unthinned(corpus: Corpus) -> Iterator[tuple[Array, Array]]:
     prepared, renamed = corpus.prepared, corpus.renamed
     for shard in prepared.shards:
         fate, page = corpus.fate[shard.tokens], shard.page_of_token()
-        in_training = shard.count((fate == Fate.KEPT) | (fate == Fate.THINNED)) > 0
+        in_training = shard.count(is_kept(fate) | is_thinned(fate)) > 0
         counted = in_training[page] & (fate != Fate.STOPPED) & (fate != Fate.DUPLICATE)
         yield renamed[prepared.word[shard.tokens][counted]], page[counted]
 
 
-def npmi(state: State, top: int = TOP_WORDS, reference: Corpus | None = None) -> Array:
+def npmi(state: State, top: int | TopWords = TOP_WORDS, reference: Corpus | None = None) -> Array:
     """Each topic's mean, over pairs of top words, of ln(P(a,b) / (P(a) P(b))) / −ln P(a,b), from −1 to 1.
 
     P is a share of pages: those of `reference`, or else of the model's own text before subsampling, so that
     treatments are scored alike. A pair that never meets scores −1, also where the reference lacks one of the words;
     a pair on every page scores 1. A topic of one word scores 0, and an empty one NaN.
     """
-    words = TopWords.of(state, top)
+    words = top if isinstance(top, TopWords) else TopWords.of(state, top)
     distinct, item_of_top = np.unique(words.word, return_inverse=True)
     item_of_word = np.full(len(state.corpus.vocabulary) + 1, -1, np.int32)
     item_of_word[distinct] = np.arange(len(distinct))

@@ -1,7 +1,7 @@
 """Topic shares of pages, documents and sources.
 
 Thinning decides what the topics are. It must not flatten the answer to "who writes most about this?", so these
-shares count the thinned tokens of shared words again, under the fixed topics. A source's private words stay out.
+shares count the thinned tokens too.
 """
 
 from collections.abc import Iterator
@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array, look_up, offsets_of, total
-from authorless.data.corpus import Corpus, Fate
+from authorless.data.arrays import Array, offsets_of, total
+from authorless.data.corpus import Corpus
+from authorless.data.fates import Fate, is_thinned
 from authorless.data.state import State
-from authorless.treat.subsample import rate_table
 
 CHUNK_CELLS = 1 << 21
 
@@ -86,46 +86,30 @@ def status(trained: Array, shares: Shares) -> pl.Series:
     return pl.Series("status", ["empty", "inferred", "trained"]).gather(np.where(trained > 0, 2, shares.known))
 
 
-def _survives(page: Array, word: Array, rate: Array) -> Array:
-    """Apply stop rates without chance, so that a page fares alike in any batch: of n tokens, n (1 − rate) stay."""
-    at_risk, survives = np.flatnonzero(rate), np.ones(len(rate), bool)
-    pairs = pl.DataFrame({"page": page[at_risk], "word": word[at_risk]})
-    earlier, keep = pairs.select(pl.int_range(pl.len()).over("page", "word")).to_series().to_numpy(), 1 - rate[at_risk]
-    survives[at_risk] = np.floor((earlier + 1) * keep + 0.5) > np.floor(earlier * keep + 0.5)
-    return survives
-
-
-def untrained_tokens(corpus: Corpus, rates: pl.DataFrame) -> Iterator[tuple[slice, Array, Array]]:
-    """Shard by shard: the pages, and the words and offsets of their tokens that count but were not trained on."""
+def untrained_tokens(corpus: Corpus) -> Iterator[tuple[slice, Array, Array]]:
+    """Shard by shard: the pages, and the words and offsets of the tokens that count on those without a topic yet."""
     prepared = corpus.prepared
-    private = [
-        (corpus.sources(column).of_page, rate_table(rates.filter("private"), corpus, column))
-        for column in corpus.catalogue.source_columns
-    ]
     # A document that was dropped as a copy is still about something; a repeated passage within one is not.
     untrained = (corpus.by_document(corpus.lengths) == 0)[corpus.page_document]
     for shard in prepared.shards:
         fate = corpus.fate[shard.tokens]
-        chosen = (fate == Fate.THINNED) | (fate == Fate.SHORT) | ((fate == Fate.DUPLICATE) & shard.spread(untrained))
+        chosen = is_thinned(fate) | (fate == np.uint8(Fate.SHORT))
+        chosen |= (fate == np.uint8(Fate.DUPLICATE)) & shard.spread(untrained)
         word, page = corpus.renamed[prepared.word[shard.tokens][chosen]], shard.page_of_token()[chosen]
-        counted, thinned = word >= 0, fate[chosen] == Fate.THINNED
-        for source_of_page, table in private:
-            rate = look_up(table, source_of_page[shard.pages][page], word)
-            counted &= np.where(thinned, rate == 0, _survives(page, word, rate * ~thinned))
-        lengths = np.bincount(page[counted], minlength=len(shard.offsets) - 1)
-        yield shard.pages, word[counted].astype(np.uint32), offsets_of(lengths)
+        lengths = np.bincount(page[word >= 0], minlength=len(shard.offsets) - 1)
+        yield shard.pages, word[word >= 0].astype(np.uint32), offsets_of(lengths)
 
 
-def page_shares(state: State, rates: pl.DataFrame, seed: int = 0) -> Shares:
-    """Each page's shares: of its trained tokens, its thinned shared words, and all of a page too short to train on."""
+def page_shares(whole: State, seed: int = 0) -> Shares:
+    """Each page's shares, from a state that has its thinned tokens back. Those of untrained pages are inferred."""
     parts = []
-    for pages, word, offsets in untrained_tokens(state.corpus, rates):
-        counts = state.page_topic[pages]
+    for pages, word, offsets in untrained_tokens(whole.corpus):
+        counts = whole.page_topic[pages]
         if len(word):
             from authorless.train.inference.sampling import infer_counts
 
-            counts = counts + infer_counts(state, word, offsets, seed=seed, given=counts)
-        shares = Shares.from_counts(counts, state.alpha)
+            counts = counts + infer_counts(whole, word, offsets, seed=seed)
+        shares = Shares.from_counts(counts, whole.priors.alpha)
         parts.append(replace(shares, own=shares.own.astype(np.float32)))
     own = sparse.vstack([part.own for part in parts], format="csr")
-    return Shares(own, np.concatenate([part.prior for part in parts]), state.alpha)
+    return Shares(own, np.concatenate([part.prior for part in parts]), whole.priors.alpha)

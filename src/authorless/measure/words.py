@@ -15,7 +15,7 @@ TOP_WORDS = 20
 
 @dataclass(frozen=True)
 class TopWords:
-    """Topic by topic, most frequent first: each top word's topic, rank from 0, vocabulary index and count."""
+    """Topic by topic, the best first: each top word's topic, rank from 0, vocabulary index and count."""
 
     topic: Array
     rank: Array
@@ -31,6 +31,11 @@ class TopWords:
             row = counts.data[start:end]
             entries = start + np.flatnonzero(row >= (np.partition(row, -top)[-top] if len(row) > top else 0))
             lists.append(entries[np.lexsort((-first_seen[counts.indices[entries]], -counts.data[entries]))[:top]])
+        return cls.listed(counts, lists)
+
+    @classmethod
+    def listed(cls, counts: sparse.csr_array, lists: list[Array]) -> "TopWords":
+        """The words at some stored entries of a table of topics by words, with a list of entries for each topic."""
         sizes, chosen = [len(entries) for entries in lists], np.concatenate(lists)
         topic, rank = np.repeat(np.arange(len(lists)), sizes), np.concatenate([np.arange(size) for size in sizes])
         return cls(topic, rank, counts.indices[chosen], counts.data[chosen], counts.shape)
@@ -53,9 +58,9 @@ def exclusivity(state: State, top: TopWords) -> Array:
     return (look_up(own, top.topic, top.word) + floor[top.topic]) / (own.sum(axis=0) + floor.sum())[top.word]
 
 
-def top_words(state: State, top: int = TOP_WORDS) -> pl.DataFrame:
+def top_words(state: State, top: int | TopWords = TOP_WORDS) -> pl.DataFrame:
     """A row for each top word: `topic`, `rank` from 1, `word`, `count`, `probability` (unsmoothed), `exclusivity`."""
-    words = TopWords.of(state, top)
+    words = top if isinstance(top, TopWords) else TopWords.of(state, top)
     return pl.DataFrame(
         {
             "topic": words.topic.astype(np.int64),

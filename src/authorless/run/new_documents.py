@@ -1,7 +1,6 @@
 """The topics of documents that a model was not trained on, in tables like those of its own documents."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,13 +8,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array
-from authorless.data.corpus import Corpus, Fate, Lineage
-from authorless.data.state import State
-from authorless.measure.shares import Shares, status, untrained_tokens
-from authorless.measure.words import top_words
+from authorless.data.arrays import Array, offsets_of
+from authorless.measure.shares import Shares, status
 from authorless.prepare import prepare_like
-from authorless.read import read, source_key
+from authorless.read import read
+from authorless.run.results import Results
 from authorless.runtime.errors import UserError, listing
 from authorless.settings import Settings
 from authorless.train.inference.sampling import infer_counts, infer_topics
@@ -32,22 +29,19 @@ def check_rows(rows: str) -> None:
 class NewDocuments:
     """Documents that were read and prepared as a model's own were. Their topics are inferred when first asked for.
 
-    The tokens that count are those that would count in `documents.csv`: stop words stay out, a known source's
-    private words are thinned at its stop rates, and shared words count in full, however they were thinned for training.
+    The tokens that count are those that would count in `documents.csv`: stop words stay out, and nothing is thinned.
 
     Args:
-        rates: the model's stop rates, as in `removed.csv`.
-        trained: the settings that the model was made with.
         asked: the settings for reading these inputs.
     """
 
-    def __init__(self, state: State, rates: pl.DataFrame, trained: Settings, inputs: Any, asked: Settings) -> None:
-        pretokenized = state.corpus.preparation.get("pretokenized", False)
+    def __init__(self, model: Results, inputs: Any, asked: Settings) -> None:
+        trained, pretokenized = model.settings, model.corpus.preparation.get("pretokenized", False)
         reading = read(
             inputs, asked.read, vocabulary=asked.prepare.vocabulary, pretokenized=pretokenized, like=trained.read
         )
-        self.corpus, self.unknown = prepare_like(reading, state.corpus)
-        self.state, self.rates, self.seed = state, rates, trained.train.seed
+        self.corpus, self.unknown = prepare_like(reading, model.corpus)
+        self.model, self.state, self.seed = model, model.whole, trained.train.seed
 
     def table(self, rows: str = "documents") -> pl.DataFrame:
         """A row for each document or page, as in a run's tables but with `unknown_words`; or for each token."""
@@ -75,13 +69,12 @@ class NewDocuments:
 
     @cached_property
     def summary(self) -> dict[str, int]:
-        """How many `documents` there are, `empty` ones and ones `of_known_source`, `tokens` and `unknown_words`."""
+        """How many `documents` there are, `empty` ones, `tokens` and `unknown_words`."""
         corpus = self.corpus
         counted = np.concatenate([np.diff(offsets) for _, _, offsets in self._counted()])
         return {
             "documents": len(corpus.documents),
             "empty": int((corpus.by_document(counted) == 0).sum()),
-            "of_known_source": self._sources["source"].count(),
             "tokens": len(corpus.word),
             "unknown_words": int(self.unknown.sum()),
         }
@@ -90,7 +83,7 @@ class NewDocuments:
         """The `topic`, `share` and top `words` of the topics that these documents, taken together, have most of."""
         together = self.page_shares.pooled(np.zeros(self.corpus.page_count, np.int32), 1, self.corpus.lengths)
         shares = pl.DataFrame({"topic": range(self.state.topic_count), "share": together.dense()[0]}).drop_nans()
-        listed = top_words(self.state, words).group_by("topic").agg(words=pl.col("word").str.join(" "))
+        listed = self.model.shown_words.group_by("topic").agg(words=pl.col("word").head(words).str.join(" "))
         return shares.join(listed, on="topic").sort("share", "topic", descending=[True, False]).head(count)
 
     def _token_chunks(self) -> Iterator[pl.DataFrame]:
@@ -105,38 +98,11 @@ class NewDocuments:
                 }
             )
 
-    @cached_property
-    def _sources(self) -> pl.DataFrame:
-        """For each of the model's source columns, each document's source as the model spells it, or null."""
-        documents, model = self.corpus.documents, self.state.corpus
-        return pl.DataFrame(
-            [
-                _respelled(documents[column], model.sources(column).names).alias(column)
-                for column in model.catalogue.source_columns
-                if column in documents.columns
-            ]
-        )
-
     def _counted(self) -> Iterator[tuple[slice, Array, Array]]:
-        """The tokens that count, found by taking the documents for the model's own, all too short to train on."""
-        new, model = self.corpus, self.state.corpus
-        untrained = Corpus(
-            np.zeros(0, np.uint32),
-            np.zeros_like(new.offsets),
-            model.vocabulary,
-            new.page_document,
-            new.page_number,
-            replace(new.catalogue, documents=self._sources, source_columns=tuple(self._sources.columns)),
-            lineage=Lineage(new, np.broadcast_to(np.uint8(Fate.SHORT), new.word.shape), model.renamed),
-        )
-        return untrained_tokens(untrained, self.rates)
-
-
-def _respelled(given: pl.Series, names: pl.Series) -> pl.Series:
-    """The name that each value stands for, whatever its letter case and spacing; null if there is none."""
-    known = {source_key(name): name for name in names}
-    spellings = {name: known.get(source_key(name)) for name in given.cast(pl.String).drop_nulls().unique()}
-    return given.cast(pl.String).replace_strict(spellings, default=None, return_dtype=pl.String)
+        """Shard by shard: the pages, and the words and offsets of their tokens that the model has topics for."""
+        for shard in self.corpus.shards:
+            word = self.state.corpus.renamed[self.corpus.word[shard.tokens]]
+            yield shard.pages, word[word >= 0].astype(np.uint32), offsets_of(shard.count(word >= 0))
 
 
 def _described(table: pl.DataFrame, tokens: Array, unknown: Array, shares: Shares) -> Iterator[pl.DataFrame]:

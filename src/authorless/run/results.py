@@ -12,16 +12,21 @@ import polars as pl
 
 from authorless import __version__
 from authorless.data.corpus import Fate
+from authorless.data.state import State
 from authorless.measure.coherence import coherence, npmi
+from authorless.measure.kinds import KINDS, kinds
+from authorless.measure.prevalence import mean_shares
 from authorless.measure.shares import Shares, page_shares, status
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 from authorless.measure.takeover import Takeover, takeover
+from authorless.measure.telling import FIRST_WORDS, source_words, telling_words
 from authorless.measure.words import top_words
 from authorless.run.job import Job
 from authorless.train import log_likelihood
+from authorless.train.inference.thinned import with_thinned_tokens
 from authorless.treat.stemmers import find_stemmer
 
-REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED
+REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED, Fate.COMMON
 
 
 class Results:
@@ -46,8 +51,23 @@ class Results:
         return "" if column == "source" else f"_{column}"
 
     @cached_property
+    def whole(self) -> State:
+        """The state with its thinned tokens put back, each with a topic. All shares derive from it."""
+        return with_thinned_tokens(self.state, self.settings.train.seed)
+
+    @cached_property
+    def shown_words(self) -> pl.DataFrame:
+        """A row for each of the 20 words by which a topic is shown, the most telling first, as in `top_words`."""
+        return top_words(self.state, telling_words(self.state))
+
+    @cached_property
+    def source_words(self) -> pl.DataFrame:
+        """`topic`, `source`, `word`, `count`: the words in which a topic's main sources differ from the rest."""
+        return source_words(self.whole)
+
+    @cached_property
     def top_words(self) -> pl.DataFrame:
-        """A row for each of each topic's top 20 words, with its author entropy within the topic."""
+        """A row for each of each topic's 20 most probable words, with its author entropy within the topic."""
         columns = self.corpus.catalogue.source_columns
         entropies = [
             pl.Series(f"author_entropy{self.suffix(c)}", word_entropy(self.state, c), nan_to_null=True) for c in columns
@@ -64,13 +84,14 @@ class Results:
 
     @cached_property
     def topics(self) -> pl.DataFrame:
-        """A row for each topic: its size, top words and measures."""
+        """A row for each topic, by number: its size, words, kind, place in `listed`, and measures."""
         state, numbers = self.state, range(self.state.topic_count)
-        listed = self.top_words.group_by("topic").agg(
-            words=pl.col("word").str.join(" "), exclusivity=pl.mean("exclusivity")
-        )
         table = pl.DataFrame({"topic": numbers, "tokens": state.topic_tokens})
-        table = table.join(listed, on="topic", how="left", maintain_order="left")
+        for part in (
+            self.shown_words.group_by("topic").agg(words=pl.col("word").str.join(" ")),
+            self.top_words.group_by("topic").agg(pl.mean("exclusivity")),
+        ):
+            table = table.join(part, on="topic", how="left", maintain_order="left")
         if self.job.labels:
             table = table.with_columns(label=pl.Series([self.job.labels.get(k) for k in numbers], dtype=pl.String))
         quality = {
@@ -81,7 +102,18 @@ class Results:
         }
         first, *others = (self._source_metrics(column) for column in self.corpus.catalogue.source_columns)
         parts = [first, pl.DataFrame(quality, nan_to_null=True), self.repeats.topics.drop("topic"), *others]
-        return table.drop("exclusivity").hstack([column for part in parts for column in part])
+        measures = pl.DataFrame([column for part in parts for column in part])
+        of_source = measures.select(pl.any_horizontal(pl.selectors.starts_with("source_specific"))).to_series()
+        telling = npmi(state, telling_words(state, FIRST_WORDS))
+        kind = kinds(state, telling, of_source.to_numpy(), measures["taken_over"].to_numpy())
+        share = mean_shares(self.page_shares, self.corpus.prepared.lengths)
+        order = np.lexsort((-share, [KINDS.index(each) for each in kind]))
+        return table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)
+
+    @property
+    def listed(self) -> pl.DataFrame:
+        """`topics` in the order in which they are shown: themes first, and the largest first within each kind."""
+        return self.topics.sort("rank")
 
     def _source_metrics(self, column: str) -> pl.DataFrame:
         reference = shuffled_reference(self.state, column, self.settings.train.seed)
@@ -89,8 +121,8 @@ class Results:
 
     @cached_property
     def page_shares(self) -> Shares:
-        """Each page's topic shares, with the thinned tokens of shared words counted again."""
-        return page_shares(self.state, self.removed, self.settings.train.seed)
+        """Each page's topic shares, in which thinned tokens count too."""
+        return page_shares(self.whole, self.settings.train.seed)
 
     @cached_property
     def document_shares(self) -> Shares:

@@ -8,6 +8,8 @@ from authorless.runtime.errors import UserError
 from authorless.settings.options import StageSettings, option
 from authorless.settings.treatment_names import Treatment
 
+COMMON_SHARE = 0.25
+
 
 @dataclass(frozen=True, kw_only=True)
 class TreatSettings(StageSettings):
@@ -20,6 +22,13 @@ class TreatSettings(StageSettings):
         None, "Words to remove: a file, a language, top-N for the N commonest, or function-words.", metavar="LIST"
     )
     stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
+    thin_common: float | None = option(
+        None,
+        f"Thin the commonest words, which make up this share of the tokens; 0 thins none. Default: {COMMON_SHARE}.",
+        metavar="SHARE",
+        least=0,
+        most=0.9,
+    )
     treatment: str = option("guided", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
     keep: Any = option(None, "File of words that subsampling must leave alone.", metavar="FILE")
     pilot_sweeps: int = option(300, "Sweeps of the pilot model that guides `guided`.", least=0, most=100_000)
