@@ -52,7 +52,7 @@ class Model(Results):
     @takes(ReadSettings, "vocabulary", ComputeSettings)
     def infer(self, inputs: Any, *, rows: str = "documents", settings: Settings) -> pl.DataFrame:
         """Topic shares of new text, laid out as `documents`; with `rows`, for its `"pages"` or `"tokens"` instead."""
-        return NewDocuments(self.state, self.removed, self.settings, inputs, settings).table(rows)
+        return NewDocuments(self, inputs, settings).table(rows)
 
     @takes(TreatSettings, ComputeSettings)
     def edit(self, *, treatment: str = "none", settings: Settings) -> "Model":

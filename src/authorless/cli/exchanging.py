@@ -123,8 +123,7 @@ def infer(
         say(f"Note: {note}", "yellow")
     if counts["empty"]:
         say(f"Note: Documents with no word to go by ({counts['empty']:,}) have the status 'empty'.", "yellow")
-    known = f"{counts['of_known_source']:,} from a source that the model knows"
-    say(f"Read {counted(counts['documents'], 'document')}, {known}.")
+    say(f"Read {counted(counts['documents'], 'document')}.")
     stop_words = "" if new.state.corpus.preparation else ", the other tool's stop words among them"
     say(f"The model knows {counted(counts['tokens'], 'token')}, and lacks {counts['unknown_words']:,}{stop_words}.")
     say(f"Wrote {output}.", "bold")

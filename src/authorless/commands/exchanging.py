@@ -195,7 +195,7 @@ def new_documents(
             raise UserError(f"{str(path)!r} does not end in .csv or .parquet, which are what infer writes. Rename it.")
         spare_inputs([path], inputs, settings.prepare.vocabulary, settings.read.metadata)
         claim_file(path, overwrite)
-    new = NewDocuments(model.state, model.removed, model.settings, inputs, settings)
+    new = NewDocuments(model, inputs, settings)
     if path is not None:
         WRITERS[path.suffix.lower()](path, new.chunks(rows))
     return new

@@ -5,6 +5,7 @@ import polars as pl
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Fate
+from authorless.data.fates import is_thinned
 from authorless.data.state import State
 from authorless.measure.prevalence import leading_rows
 from authorless.measure.shares import Shares
@@ -59,7 +60,7 @@ def _marked(state: State, topic: int, page: int, passage: Passage) -> tuple[str,
     ours[fate == Fate.KEPT] = state.topic[corpus.offsets[page] : corpus.offsets[page + 1]] == topic
     first, end = (0, len(text)) if len(text) <= LONGEST else _densest(places, ours)
     shown = (ours | (fate > Fate.SHORT)) & (places[:, 0] >= first) & (places[:, 1] <= end)
-    kind = np.argmax(fate[shown, None] == np.array(list(_MARKS)), axis=1)
+    kind = np.argmax(np.where(is_thinned(fate), Fate.THINNED, fate)[shown, None] == np.array(list(_MARKS)), axis=1)
     marks = np.column_stack([places[shown, 0] - first, places[shown, 1] - places[shown, 0], kind])
     return text[first:end], end - first < len(text), marks.ravel().tolist()
 
