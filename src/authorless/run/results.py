@@ -20,10 +20,10 @@ from authorless.measure.shares import Shares, page_shares, status
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 from authorless.measure.takeover import Takeover, takeover
 from authorless.measure.telling import FIRST_WORDS, source_words, telling_words
+from authorless.measure.thinned import with_thinned_tokens
 from authorless.measure.words import top_words
 from authorless.run.job import Job
 from authorless.train import log_likelihood
-from authorless.train.inference.thinned import with_thinned_tokens
 from authorless.treat.stemmers import find_stemmer
 
 REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED, Fate.COMMON
