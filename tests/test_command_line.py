@@ -91,3 +91,43 @@ with progress.shown(), progress.task("Counting sheep", 2):
     assert cleared.data == {"text/plain": ""}
     assert "&lt;b&gt;Author aa" in findings.data["text/html"]
     assert any("Counting sheep" in update and "text/html" in update for update in updates)
+
+
+@pytest.mark.parametrize("twice", [("--by", "year", "--by=party"), ("-o", "b.svg")])
+def test_an_option_of_one_value_is_refused_if_given_twice(twice):
+    refused = run("figure", "run", "prevalence", "--output", "a.svg", *twice)
+    assert refused.status == 2
+    assert "is given 2 times, but takes one value" in refused.err
+
+
+def test_a_name_that_the_terminals_encoding_lacks_is_spelled_out(texts):
+    pl.read_csv(texts).with_columns(pl.col("source").str.replace("<b>Author aa", "Čapek")).write_csv(texts)
+    command = [sys.executable, "-m", "authorless", "check", texts]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0
+    assert rb"\u010capek" in done.stdout
+
+
+FORKING = """
+import multiprocessing, authorless
+
+def fit(_):
+    return authorless.fit("texts.csv", topics=2, sweeps=1, treatment="none").state.topic_count
+
+def in_a_fork():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.map_async(fit, [0]).get(120)
+
+assert in_a_fork() == [2]
+fit(0)
+try:
+    in_a_fork()
+except authorless.UserError as error:
+    print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_fork_works_until_polars_has_threads_and_then_names_the_cure(texts):
+    done = python("-c", FORKING)
+    assert 'get_context("spawn")' in done.stdout, done.stderr

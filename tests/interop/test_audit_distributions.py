@@ -154,3 +154,27 @@ def test_a_tomotopy_model_keeps_its_own_topics():
     assert model.state.topic_tokens.tolist() == lda.get_count_by_topics().tolist()
     assert model.state.phi()[0].max() == pytest.approx(lda.get_topic_words(0)[0][1], rel=1e-4)
     assert model.documents["status"][9] == "empty"
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_gensim_models_that_are_not_lda_are_refused_with_the_cure():
+    gensim = pytest.importorskip("gensim")
+    words = gensim.corpora.Dictionary(TOKENS)
+    bags = [words.doc2bow(page) for page in TOKENS[:5]]
+    for model in (
+        gensim.models.HdpModel(bags, words, T=5, K=3),
+        gensim.models.AuthorTopicModel(bags, 2, words, {"Ann": [0, 1], "Bo": [2, 3, 4]}),
+    ):
+        with pytest.raises(UserError, match=rf"{type(model).__name__} is not plain LDA.*\(theta, phi\)"):
+            authorless.audit(model, TOKENS, sources=SOURCES)
+
+
+@pytest.mark.parametrize(("kind", "weight"), [("LDAModel", "IDF"), ("LDAModel", "PMI"), ("CTModel", "ONE")])
+def test_weighted_and_other_tomotopy_models_are_refused_with_the_cure(kind, weight):
+    tomotopy = pytest.importorskip("tomotopy")
+    model = getattr(tomotopy, kind)(k=3, tw=tomotopy.TermWeight[weight], seed=1)
+    for page in TOKENS:
+        model.add_doc(page)
+    model.train(2, workers=1)
+    with pytest.raises(UserError, match=r"is not plain LDA.*\(theta, phi\)"):
+        authorless.audit(model, TOKENS, sources=SOURCES)

@@ -3,7 +3,9 @@
 import atexit
 import errno
 import gc
+import io
 import sys
+from collections import Counter
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -39,7 +41,13 @@ class _Program(_BareFlags, TyperGroup):
 
 
 class _Command(_BareFlags, TyperCommand):
-    pass
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        """Refuse an option that is given twice but takes one value. Typer would ignore the first."""
+        if not context.resilient_parsing:
+            for given, times in Counter(self.make_parser(context).parse_args(list(arguments))[2]).items():
+                if times > 1 and not given.multiple and not getattr(given, "is_flag", False):
+                    raise UserError(f"{given.opts[0]} is given {times} times, but takes one value. Give it once.")
+        return super().parse_args(context, arguments)
 
 
 app = typer.Typer(
@@ -73,6 +81,8 @@ def _options(
 def main() -> None:
     """Run the command line. A user's mistake exits with status 2."""
     atexit.register(gc.freeze)  # Python would spend a third of a second, as it ends, collecting Numba's objects
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error is, for letters that its encoding lacks
     try:
         with answering():
             app(prog_name="authorless")

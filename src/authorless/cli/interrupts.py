@@ -1,4 +1,4 @@
-"""Answering Ctrl-C and SIGTERM at once, whatever the program is doing."""
+"""Answering Ctrl-C, SIGTERM and SIGHUP at once, whatever the program is doing."""
 
 import atexit
 import os
@@ -7,18 +7,19 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from authorless.runtime.terminal import plain
 
 GRACE_SECONDS = 0.4
 NOTHING_SAVED = "There is nothing to resume. Run the command again."
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]  # Windows lacks the second
 _SHOW_CURSOR = "\x1b[?25h"
 
 
 @contextmanager
 def answering() -> Iterator[None]:
-    """End the process soon after either signal, with the shell's status for it and a word on how to go on.
+    """End the process soon after any of them, with the shell's status for it and a word on how to go on.
 
     The block first gets a moment to unwind. Python notices a signal only between library calls and may lose it inside
     a callback, so a thread then ends the process regardless. That is safe, as what we store survives any kill.
@@ -28,7 +29,10 @@ def answering() -> Iterator[None]:
     answer = _Answer()
     threading.Thread(target=answer.watch, args=[listener], daemon=True).start()
     atexit.register(answer.end)  # before the work registers its own clearing up, and so run after that
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler), signal.set_wakeup_fd(sender.fileno())
+    # Under `nohup`, SIGHUP is ignored and must stay so.
+    heeded = [number for number in _ENDINGS if signal.getsignal(number) != signal.SIG_IGN]
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
+    wakeup = signal.set_wakeup_fd(sender.fileno())
     try:
         yield
     except BaseException as error:
@@ -36,8 +40,9 @@ def answering() -> Iterator[None]:
     else:
         return
     finally:
-        signal.signal(signal.SIGTERM, before[0])
-        signal.set_wakeup_fd(before[1])
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        signal.set_wakeup_fd(wakeup)
         sender.close()
     # Typer turns the interrupt into a silent exit, and a library may turn it into any error, with no trace of it.
     cause: BaseException | None = failure
@@ -60,14 +65,14 @@ class _Answer:
         self.listened = threading.Event()  # set once a signal is heard, or none can come
 
     def say(self, notes: list[str]) -> None:
-        with self._lock:
+        with self._lock, suppress(OSError):  # after SIGHUP there may be no terminal to tell
             if not self._said:
                 self._said = True
                 print(plain(" ".join(["Interrupted.", *(notes or [NOTHING_SAVED])])), file=sys.stderr, flush=True)
 
     def watch(self, listener: socket.socket) -> None:
         with listener:
-            while (heard := listener.recv(1)) and heard[0] not in (signal.SIGINT, signal.SIGTERM):
+            while (heard := listener.recv(1)) and heard[0] not in (signal.SIGINT, *_ENDINGS):
                 pass
         self.signal = heard[0] if heard else 0
         self.listened.set()

@@ -55,7 +55,17 @@ def _from_scikit_learn(model: Any, vocabulary: Any) -> Distributions:
     return Distributions(phi, words, lambda counts: model.transform(counts.astype(phi.dtype)), None, *priors)
 
 
+def _not_lda(what: str) -> UserError:
+    return UserError(
+        f"{what} is not plain LDA, so its topics cannot be read as they are. Give the pair (theta, phi) of its "
+        "documents' topic shares and its topics' word probabilities, with vocabulary=."
+    )
+
+
 def _from_gensim(model: Any) -> Distributions:
+    if not hasattr(model, "eta") or hasattr(model, "author2doc"):
+        raise _not_lda(f"gensim's {type(model).__name__}")
+
     def theta(counts: sparse.csr_array) -> Array:
         rows = (slice(start, end) for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True))
         bags = (list(zip(counts.indices[row].tolist(), counts.data[row].tolist(), strict=True)) for row in rows)
@@ -74,9 +84,14 @@ def _from_gensim(model: Any) -> Distributions:
 
 def _from_tomotopy(model: Any) -> Assignments:
     """tomotopy keeps each token's topic, so nothing is sampled. Words that it removed have none."""
+    kind = next(kind.__name__ for kind in type(model).__mro__ if "tomotopy" in kind.__module__)
+    if kind != "LDAModel":
+        raise _not_lda(f"tomotopy's {kind}")
+    if model.tw:  # 0 is TermWeight.ONE; under the others, a token counts for more or less than one
+        raise _not_lda("A tomotopy model with term weights")
+    if not model.global_step:
+        raise UserError("This LDAModel is untrained. Call its `train` first.")
     words = _words(model.used_vocabs)
-    if not model.global_step or np.shape(model.alpha) != (model.k,):
-        raise UserError(f"This {type(model).__name__} is untrained, or is not plain LDA. Give a trained LDAModel.")
     lengths = np.array([np.count_nonzero(np.asarray(document.words) < len(words)) for document in model.docs])
     offsets = offsets_of(lengths)
     word, topic = allocate(offsets[-1], np.uint32), allocate(offsets[-1], np.uint16)

@@ -14,7 +14,7 @@ from functools import cache, partial
 from itertools import starmap
 from typing import Any, Protocol, TypeVar
 
-from authorless.runtime import progress
+from authorless.runtime import forks, progress
 from authorless.runtime.errors import UserError, import_extra
 
 Result = TypeVar("Result")
@@ -57,6 +57,7 @@ _workers: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 def workers() -> Workers:
     """The workers in force: all cores, unless a caller chose otherwise with `using`."""
+    forks.refuse_if_forked()
     return _workers.get() or Workers(_cores())
 
 

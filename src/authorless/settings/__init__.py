@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
+from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
 from authorless.settings.compute import ComputeSettings
 from authorless.settings.options import StageSettings
@@ -20,6 +21,7 @@ __all__ = ["STAGES", "ComputeSettings", "PrepareSettings", "ReadSettings", "Sett
 
 Result = TypeVar("Result")
 STAGES = (ReadSettings, PrepareSettings, TreatSettings, TrainSettings, ComputeSettings)
+DECLARED = {setting.name: setting for stage in STAGES for setting in fields(stage)}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Settings:
 
     def changed(self, **options: Any) -> Self:
         """A copy with some options, named as on the command line, set to new values."""
-        _refuse_unknown(options, option_names(*STAGES))
+        refuse_unknown(options, option_names(*STAGES))
         stages = {}
         for name, stage in vars(self).items():
             stages[name] = replace(stage, **{key: options[key] for key in option_names(type(stage)) if key in options})
@@ -52,6 +54,9 @@ class Settings:
             for setting in fields(stage)
             if not setting.metadata["python_only"]
         }
+
+
+DEFAULTS = Settings()
 
 
 def _as_json(value: Any) -> Any:
@@ -69,40 +74,48 @@ def option_names(*groups: type[StageSettings] | str) -> list[str]:
     ]
 
 
-def _refuse_unknown(options: Mapping[str, Any], known: list[str]) -> None:
+def refuse_unknown(options: Mapping[str, Any], known: list[str]) -> None:
+    """Raise an error, with the nearest name, for an option that is not known."""
     for name in options.keys() - set(known):
         close = difflib.get_close_matches(name, known, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else f"The options are: {', '.join(known)}."
         raise UserError(f"There is no option {name!r} here. {hint}")
 
 
+def parameters(*groups: type[StageSettings] | str) -> list[inspect.Parameter]:
+    """The options of some stages, as keywords of a function."""
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=DECLARED[name].default)
+        for name in option_names(*groups)
+    ]
+
+
 def takes(*groups: type[StageSettings] | str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
     """Let a function with a keyword `settings` be called with the options of some stages, one by one.
 
-    The function runs on the workers that the options name, and its signature and docstring list the options.
+    Those that are not given come from `settings=`, if that is. The function runs on the workers that the options
+    name, and its signature and docstring list the options.
     """
-    names = option_names(*groups)
-    declared = {setting.name: setting for stage in STAGES for setting in fields(stage)}
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
         signature = inspect.signature(function)
-        own = {name: parameter for name, parameter in signature.parameters.items() if name != "settings"}
-        shared = [name for name in names if name not in own]
+        own = {name: given for name, given in signature.parameters.items() if given.kind is not given.VAR_KEYWORD}
+        shared = {option.name: option for option in parameters(*groups) if option.name not in own}
 
         @functools.wraps(function)
-        def call(*arguments: Any, **options: Any) -> Result:
-            from authorless.runtime import parallel
+        def call(*arguments: Any, settings: Settings = DEFAULTS, **options: Any) -> Result:
+            refuse_unknown(options, [*own, *shared])
+            if not isinstance(settings, Settings):
+                raise UserError(f"settings= is a {type(settings).__name__}. Give a model's `settings`, or options.")
+            # `sources` and `ids` describe the rows of one input, and would be wrong for any other.
+            earlier = {name: value for stage in vars(settings).values() for name, value in vars(stage).items()}
+            earlier |= {"sources": None, "ids": None}
+            chosen = DEFAULTS.changed(**{name: options.pop(name, earlier[name]) for name in shared})
+            with parallel.using(chosen.compute):
+                return function(*arguments, settings=chosen, **options)
 
-            _refuse_unknown(options, [*own, *shared])
-            settings = Settings().changed(**{name: options.pop(name) for name in shared if name in options})
-            with parallel.using(settings.compute):
-                return function(*arguments, settings=settings, **options)
-
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=declared[name].default) for name in shared
-        ]
-        vars(call)["__signature__"] = signature.replace(parameters=[*own.values(), *added])
-        lines = "".join(f"\n    {name}: {declared[name].metadata['help']}" for name in shared)
+        vars(call)["__signature__"] = signature.replace(parameters=[*own.values(), *shared.values()])
+        lines = "".join(f"\n    {name}: {DECLARED[name].metadata['help']}" for name in shared)
         call.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:{lines}"
         return call
 
