@@ -8,20 +8,23 @@ import polars as pl
 from authorless.data.arrays import Array, positions
 
 TIMES = "time", "year", "date"  # the usual names of a column of times
-_PERIODS = {"1d": (1, "%Y-%m-%d"), "1w": (7, "week of %Y-%m-%d"), "1mo": (30, "%Y-%m"), "3mo": (91, "%Y, quarter %q")}
+_PERIODS = {"1d": (1, "%Y-%m-%d"), "1w": (7, "week of %Y-%m-%d"), "1mo": (30.44, "%Y-%m"), "3mo": (91.31, "%Y, quarter %q")}
+_UNKNOWN = r"(?i)^\W*(n\W*[da]|s\W*[da]|o\W*j|nan|nat|null|none|missing|unknown|undated|no date|not known)?\W*$"
 
 Intervals = tuple[pl.DataFrame, Array]  # a row for each interval in order, and each value's row, or −1
 
 
 def as_ordered(column: pl.Series) -> pl.Series | None:
-    """A column as numbers or as dates; None if it holds anything else.
+    """A column as numbers or as dates; None if it holds anything else. Such values as `n.d.` and `NA` become null.
 
-    >>> as_ordered(pl.Series(["1900-01-01", ""])).to_list(), as_ordered(pl.Series(["12", "a dozen"]))
-    ([datetime.date(1900, 1, 1), None], None)
+    >>> as_ordered(pl.Series(["1900-03", "n.d."])).to_list(), as_ordered(pl.Series(["12", "a dozen"]))
+    ([datetime.date(1900, 3, 1), None], None)
     """
     if column.dtype == pl.String:
-        text = column.str.strip_chars().replace("", None)
-        readings = text.cast(pl.Float64, strict=False), text.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+        text = column.str.strip_chars()
+        text = text.set(text.str.contains(_UNKNOWN).fill_null(False), None)
+        days = text.str.replace(r"^(\d{4})$", "$1-01").str.replace(r"^(\d{4}-\d\d)$", "$1-01").str.head(10)
+        readings = text.cast(pl.Float64, strict=False), days.str.to_date("%Y-%m-%d", strict=False)
         column = next((read for read in readings if read.null_count() == text.null_count()), column)
     if column.dtype in (pl.Date, pl.Datetime):
         return column.dt.date()
@@ -47,7 +50,8 @@ def from_decimal_years(years: pl.Series) -> pl.Series:
 def intervals(values: pl.Series, most: int) -> Intervals:
     """At most about `most` intervals, and fewer where there are few values.
 
-    Each has its `value` in words, and either a `middle` or, if it is shorter than a year, the `date` it begins on.
+    Each has its `value` in words; a `step`, which is 1 more than that of the interval just before it; and either a
+    `middle` or, if it is shorter than a year, the `date` it begins on.
     """
     most = min(most, max(2 * round(values.count() ** 0.5), 10))
     if values.dtype != pl.Date:
@@ -57,8 +61,9 @@ def intervals(values: pl.Series, most: int) -> Intervals:
         if span <= most * days:
             start = values.dt.truncate(every)
             starts = start.drop_nulls().unique().sort()
-            table = pl.DataFrame({"value": starts.dt.to_string(wording), "date": starts.cast(pl.String)})
-            return table, positions(start, starts)
+            steps = ((starts - starts[0]).dt.total_days().diff().fill_null(0) / days).round().cum_sum().cast(int)
+            table = {"value": starts.dt.to_string(wording), "date": starts.cast(pl.String), "step": steps}
+            return pl.DataFrame(table), positions(start, starts)
     return _of_numbers(values.dt.year().cast(pl.Float64).to_numpy(), most)
 
 
@@ -72,4 +77,4 @@ def _of_numbers(numbers: Array, most: int) -> Intervals:
     steps, row[known] = np.unique(np.floor(numbers[known] / width + 1e-9), return_inverse=True)
     firsts, lasts = steps * width, (steps + 1) * width - whole
     names = [f"{a:.10g}" if a == b else f"{a:.10g} to {b:.10g}" for a, b in zip(firsts, lasts, strict=True)]
-    return pl.DataFrame({"value": names, "middle": (firsts + lasts) / 2}), row
+    return pl.DataFrame({"value": names, "middle": (firsts + lasts) / 2, "step": steps.astype(np.int64)}), row
