@@ -8,7 +8,12 @@ import polars as pl
 from authorless.data.arrays import Array, positions
 
 TIMES = "time", "year", "date"  # the usual names of a column of times
-_PERIODS = {"1d": (1, "%Y-%m-%d"), "1w": (7, "week of %Y-%m-%d"), "1mo": (30.44, "%Y-%m"), "3mo": (91.31, "%Y, quarter %q")}
+_PERIODS = {
+    "1d": (1, "%Y-%m-%d"),
+    "1w": (7, "week of %Y-%m-%d"),
+    "1mo": (30.44, "%Y-%m"),
+    "3mo": (91.31, "%Y, quarter %q"),
+}
 _UNKNOWN = r"(?i)^\W*(n\W*[da]|s\W*[da]|o\W*j|nan|nat|null|none|missing|unknown|undated|no date|not known)?\W*$"
 
 Intervals = tuple[pl.DataFrame, Array]  # a row for each interval in order, and each value's row, or −1

@@ -1,4 +1,4 @@
-"""A page as a quotation: cut at sentences, with a topic's tokens marked, and with a citation."""
+"""A page as a quotation: cut at sentences, and with a citation."""
 
 import re
 from collections.abc import Sequence
@@ -8,66 +8,58 @@ import polars as pl
 from icu4py.breakers import SentenceBreaker
 
 from authorless.data.arrays import Array
-from authorless.data.corpus import Corpus, Fate
+from authorless.data.corpus import Fate
 from authorless.data.state import State
 from authorless.measure.intervals import TIMES
-from authorless.prepare.tracing import Passage, spans
+from authorless.prepare.tracing import spans
 from authorless.run.word_search import places
 
 TITLES = "title", "headline", "case_name", "name"
 LONGEST = 2400  # characters: a page of 300 words is quoted whole
 REACH = 400  # characters that a quotation may add at either end, to complete a sentence
-MARKS = "topic", "thinned", "stopped", "duplicate"
-_REMOVED = {Fate.THINNED: "thinned", Fate.STOPPED: "stopped", Fate.DUPLICATE: "duplicate"}
 _SOFT_BREAK = re.compile(r"(?<![\r\n])(?:\r\n|\r|\n)(?![ \t]*[\r\n])")
 _ABBREVIATION = re.compile(r"\b(?:[A-HJ-Z]|[DMS][rt]s?|Mme|Mlle|No|vs?)\. *$")  # which ICU takes for a sentence's end
 
 
-def quotations(state: State, corpus: Corpus, pages: Array, topics: Array, terms: Sequence[str] = ()) -> pl.DataFrame:
-    """For some pages, each with a topic: the `text`, whether that is `cut` from a longer page, and its `marks`.
+def quotations(state: State, pages: Array, topics: Array, terms: Sequence[str] = ()) -> pl.DataFrame:
+    """For some pages, each with a topic: the `text`, its `start`, and whether it is `cut` from a longer page.
 
-    Marks are a flat list of triples: the first character of a token, its length, and an index in `MARKS`. They cover
-    the tokens that `state` gives to the topic, and others that a treatment removed from `corpus`. Of a long page, the
-    text is the part with most of the `terms`, or else of the topic.
+    `start` counts characters from the page's first, and is negative if the first sentence began on the page before.
+    Of a long page, the text is the part with most of the `terms`, or else of the topic's tokens.
     """
+    corpus = state.corpus
     document = np.append(corpus.page_document, -1)
     around = [[p for p in (page - 1, page, page + 1) if document[p] == document[page]] for page in pages.tolist()]
     needed = sorted({page for near in around for page in near})
-    traced = dict(zip(needed, spans(corpus, needed), strict=True))
-    hits, rows = places([traced[page].text for page in pages.tolist()], terms), []
+    stored = corpus.prepared.text
+    texts = dict(zip(needed, [""] * len(needed) if stored is None else stored.of(needed), strict=True))
+    hits, rows = places([texts[page] for page in pages.tolist()], terms), []
+    long = [
+        page for page, found in zip(pages.tolist(), hits, strict=True) if len(texts[page]) > LONGEST and not len(found)
+    ]
+    traced = dict(zip(long, spans(corpus, long), strict=True))
     for page, topic, near, found in zip(pages.tolist(), topics.tolist(), around, hits, strict=True):
-        text, marks, first = "", np.zeros((0, 3), np.int64), 0
-        for other in near:
-            first = len(text) if other == page else first
-            shifted = _marks(state, corpus, other, topic, traced[other]) + np.array([len(text), 0, 0])
-            text, marks = text + traced[other].text, np.vstack([marks, shifted])
-        end, found = first + len(traced[page].text), first + found
-        if cut := end - first > LONGEST:
-            first, end = _densest(found if len(found) else marks[marks[:, 2] == 0, 0], first, end)
-        start, stop = whole_sentences(text, first, end, found[(found >= first) & (found < end)])
-        shown = marks[(marks[:, 0] >= start) & (marks[:, 0] + marks[:, 1] <= stop)] - np.array([start, 0, 0])
-        rows.append((text[start:stop], cut, shown.ravel().tolist()))
-    return pl.DataFrame(rows, {"text": pl.String(), "cut": pl.Boolean(), "marks": pl.List(pl.Int64)}, orient="row")
+        first, end = 0, len(texts[page])
+        if cut := end > LONGEST:
+            first, end = _densest(found if len(found) else _topic_places(state, page, topic, traced[page].spans), end)
+        text, shift = "".join(texts[other] for other in near), len(texts[near[0]]) * (near[0] < page)
+        start, stop = whole_sentences(text, shift + first, shift + end, shift + found[(found >= first) & (found < end)])
+        rows.append((text[start:stop], start - shift, cut))
+    return pl.DataFrame(rows, {"text": pl.String(), "start": pl.Int64(), "cut": pl.Boolean()}, orient="row")
 
 
-def _marks(state: State, corpus: Corpus, page: int, topic: int, passage: Passage) -> Array:
-    if not len(passage.spans):
-        return np.zeros((0, 3), np.int64)
-    tokens = slice(*corpus.prepared.offsets[page : page + 2])
-    kind = np.full(len(passage.spans), -1)
-    for fate, name in _REMOVED.items():
-        kind[corpus.fate[tokens] == fate] = MARKS.index(name)
-    ours = state.topic[slice(*state.corpus.offsets[page : page + 2])] == topic
-    kind[np.flatnonzero(state.corpus.fate[tokens] == Fate.KEPT)[ours]] = 0
-    return np.column_stack([passage.spans[:, 0], np.diff(passage.spans).ravel(), kind])[kind >= 0]
+def _topic_places(state: State, page: int, topic: int, token_spans: Array) -> Array:
+    corpus = state.corpus
+    if not len(token_spans):
+        return np.zeros(0, np.int64)
+    kept = corpus.fate[slice(*corpus.prepared.offsets[page : page + 2])] == Fate.KEPT
+    return token_spans[kept, 0][state.topic[slice(*corpus.offsets[page : page + 2])] == topic]
 
 
-def _densest(marked: Array, first: int, end: int) -> tuple[int, int]:
-    """The `LONGEST` characters between two places that hold most of the marked ones."""
-    marked = marked[(marked >= first) & (marked < end)]
-    if len(marked):
-        within = np.searchsorted(marked, marked + LONGEST) - np.arange(len(marked))
-        first = min(int(marked[np.argmax(within)]), end - LONGEST)
+def _densest(marked: Array, length: int) -> tuple[int, int]:
+    """The `LONGEST` characters of a text that hold most of the marked places."""
+    within = np.searchsorted(marked, marked + LONGEST) - np.arange(len(marked))
+    first = min(int(marked[np.argmax(within)]), length - LONGEST) if len(marked) else 0
     return first, first + LONGEST
 
 
