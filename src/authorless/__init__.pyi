@@ -1,4 +1,5 @@
 from .checks.findings import Findings as Findings
+from .commands.analysing import passages as passages
 from .commands.editing import edit as edit
 from .commands.exchanging import audit as audit
 from .commands.exchanging import export as export

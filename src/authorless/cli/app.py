@@ -12,14 +12,14 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from authorless import __version__
-from authorless.cli import editing, exchanging, fitting, reporting, studying
+from authorless.cli import analysing, editing, exchanging, fitting, reporting, studying
 from authorless.cli.interrupts import answering
 from authorless.runtime.errors import UserError
 from authorless.runtime.terminal import plain
 
 COMMANDS = {
     "Make a model": (fitting.demo, fitting.fit, fitting.check, fitting.resume),
-    "Read it": (reporting.report, reporting.figure),
+    "Read it": (reporting.report, reporting.figure, analysing.passages),
     "Change and test it": (editing.edit, studying.compare, studying.study),
     "Other texts and tools": (exchanging.infer, exchanging.audit, exchanging.export, exchanging.subsample),
 }
