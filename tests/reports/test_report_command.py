@@ -13,7 +13,7 @@ from authorless.runtime.errors import UserError
 def test_labels_are_stored_and_later_ones_add_to_them(own_run, tmp_path):
     digest = authorless.load(own_run).state.sha256()
     authorless.report(own_run, labels={0: "Sea", 1: "Law"})
-    (tmp_path / "labels.csv").write_text("Topic;Label\n1;\n2;Café\n", "utf-8")
+    (tmp_path / "labels.csv").write_text("Topic;Label\n0;\n1;-\n2;Café\n", "utf-8")
     assert run("report", own_run, "--labels", tmp_path / "labels.csv").status == 0
     assert pl.read_csv(own_run / "topics.csv")["label"][:4].to_list() == ["Sea", None, "Café", None]
     assert "Café" in (own_run / "report.html").read_text("utf-8")

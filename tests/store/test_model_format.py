@@ -22,8 +22,10 @@ from authorless.data.priors import Priors
 from authorless.data.state import History, State
 from authorless.run.job import Job
 from authorless.settings import Settings
-from authorless.store.model_reader import read_job
-from authorless.store.model_writer import ModelWriter, checksum_of, sha256_of
+from authorless.store.ledger import sha256_of
+from authorless.store.manifest import checksum_of
+from authorless.store.model_reader import read_model
+from authorless.store.model_writer import ModelWriter
 from authorless.treat.subsample import NO_RATES
 
 PAGES = st.lists(st.lists(st.text(max_size=3), max_size=6), min_size=1, max_size=6)
@@ -47,7 +49,7 @@ def test_any_job_comes_back_exactly(tmp_path_factory, pages, alpha, beta, text, 
     state = State(corpus, topic, Priors(np.array(alpha), beta), History(10, ((10, -beta),)))
     job = Job(corpus, Settings().changed(topics=len(alpha), seed=seed), NO_RATES, state, (), (text,), {0: text})
     ModelWriter(folder := tmp_path_factory.mktemp("model [é]")).save(job)
-    assert described(read_job(folder)) == described(job)
+    assert described(read_model(folder)[1]) == described(job)
 
 
 @pytest.fixture(scope="module")
@@ -87,8 +89,8 @@ def put(index, value):
 
 
 def test_a_later_format_is_refused_as_such(folder):
-    (folder / "model/authorless.json").write_text('{"format_version": 2, "anything": "else"}')
-    with pytest.raises(UserError, match="format version 2, from a later release"):
+    (folder / "model/authorless.json").write_text('{"format_version": 3, "anything": "else"}')
+    with pytest.raises(UserError, match="format version 3, from a later release"):
         authorless.load(folder)
 
 
@@ -124,7 +126,7 @@ def test_a_truncated_or_altered_manifest_is_refused(folder):
         ("offsets", put(2, 1), "pages overlap"),
         ("offsets", put([1, 2], [2**63 - 1, -(2**62)]), "offsets holds a number out of range"),
         ("page_document", put(3, 0), "not in the order"),
-        ("fate", put(0, 5), "fate holds a number out of range"),
+        ("fate", put(0, Fate.DROPPED_TOPIC), "fate holds a number out of range"),
         ("renamed", put(slice(None), -1), "a token has no word"),
         ("renamed", put(0, 10**6), "renamed holds a number out of range"),
         ("vocabulary", lambda t: t.with_columns(word=pl.lit("same")), "repeats a word"),
@@ -134,7 +136,7 @@ def test_a_truncated_or_altered_manifest_is_refused(folder):
         ("text/000000000000.parquet", lambda t: t.head(3), "text of 3 pages"),
         ("manifest", lambda m: m["state"].update(beta=float("nan")), "priors are invalid"),
         ("manifest", lambda m: m["state"].update(alpha=[1e39] * 4), "priors are invalid"),
-        ("manifest", lambda m: m["settings"].update(topics=3), "priors are invalid"),
+        ("manifest", lambda m: m["settings"].update(topics=3), "its settings have 3 topics"),
         ("manifest", lambda m: m["labels"].update({"4": "x"}), "names a topic"),
         ("manifest", lambda m: m["files"]["word"].update(file="../../word.npy"), "it lists the file"),
     ],
@@ -218,13 +220,15 @@ def test_a_model_of_the_first_format_opens_whole(tmp_path):
     model = authorless.load(FIRST / "run")
     corpus = model.corpus
     assert model.state.sha256() == expected["state_sha256"]
-    assert model.topics.select("topic", "tokens", "label", "words").to_dicts() == expected["topics"]
+    words = model.top_words.group_by("topic").agg(words=pl.col("word").str.join(" "))
+    topics = model.topics.select("topic", "tokens", "label").join(words, "topic", maintain_order="left")
+    assert topics.to_dicts() == expected["topics"]
     assert corpus.text.of(range(corpus.page_count)) == expected["texts"]
     assert corpus.documents.select("id", "source", "year").to_dicts() == expected["documents"]
     assert np.bincount(corpus.prepared.tag).tolist() == expected["tag_counts"]
     assert corpus.prepared.tag_names == ("", "NN", "NNP")
     assert model.summary["edits"] == [{"stoplist": ["harbour"], "stem": "lancaster"}]
-    assert model.summary["tokens_removed_as"] == expected["tokens_removed_as"]
+    assert model.summary["tokens_removed_as"].items() >= expected["tokens_removed_as"].items()
     assert model.baseline.state.sha256() == expected["baseline_sha256"]
     model.baseline.save(tmp_path)
     assert authorless.resume(tmp_path, sweeps=61).state.sweeps == 61

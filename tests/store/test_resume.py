@@ -13,7 +13,6 @@ from support import planted, run, spelled
 
 import authorless
 from authorless import UserError, pipeline
-from authorless.model import Model
 from authorless.run import checkpoints, guided
 from authorless.settings import Settings
 
@@ -34,7 +33,7 @@ def checkpoint_every_sweep(monkeypatch):
 
 @pytest.fixture
 def without_tables(monkeypatch):
-    monkeypatch.setattr(Model, "write_views", lambda _, folder: (folder / "summary.json").write_text("{}"))
+    monkeypatch.setattr("authorless.model.write_views", lambda _, folder: (folder / "summary.json").write_text("{}"))
 
 
 def as_kills_leave_it(folder, work):

@@ -18,12 +18,28 @@ Treatment = Annotated[
         rich_help_panel=TreatSettings.__doc__,
     ),
 ]
+Merge = Annotated[
+    list[str] | None,
+    typer.Option(help="Topics to merge into the first of them, as in 3,7. May be repeated.", metavar="TOPICS"),
+]
+Drop = Annotated[
+    list[str] | None, typer.Option(help="A topic to remove with its tokens. May be repeated.", metavar="TOPIC")
+]
 
 
 @with_options(TreatSettings, ComputeSettings)
-def edit(run: Run, output: Output, treatment: Treatment = "none", overwrite: Overwrite = False, **options: Any) -> None:
-    """Stop, stem, de-duplicate or subsample a trained model. Tokens keep their topics; the original stays.
+def edit(
+    run: Run,
+    output: Output,
+    merge: Merge = None,
+    drop: Drop = None,
+    treatment: Treatment = "none",
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Merge or drop topics, or stop, stem, de-duplicate or subsample a trained model. The original stays.
 
-    Example: authorless edit run -o run-stemmed --stoplist my-words.txt --stem english
+    Example: authorless edit run -o tidy --merge 3,7 --drop 5 --stoplist my-words.txt
     """
-    say_results(authorless.edit(run, output, treatment=treatment, overwrite=overwrite, **options), output)
+    model = authorless.edit(run, output, merge=merge, drop=drop, treatment=treatment, overwrite=overwrite, **options)
+    say_results(model, output)

@@ -1,43 +1,49 @@
 """Changing a trained model: `edit`."""
 
 import os
-from pathlib import Path
 
-from authorless.model import Model, load
-from authorless.runtime.errors import UserError
+from authorless.model import Model, Run, as_model, save_in
+from authorless.run.edits import Merges, Topics
 from authorless.settings import ComputeSettings, Settings, TreatSettings, takes
+from authorless.store.run_folder import holding
 
 
 @takes(TreatSettings, ComputeSettings)
 def edit(
-    run: str | os.PathLike[str],
+    run: Run,
     output: str | os.PathLike[str] | None = None,
     *,
+    merge: Merges | None = None,
+    drop: Topics | None = None,
     treatment: str = "none",
     overwrite: bool = False,
     settings: Settings,
 ) -> Model:
-    """Apply a stop list, a stemmer, de-duplication or subsampling to a trained model.
+    """Merge or drop topics, or apply a stop list, a stemmer, de-duplication or subsampling to a trained model.
 
-    Every surviving token keeps its topic, and all tables are computed afresh. The original is never changed.
+    Nothing is sampled again, names are kept, and all tables are computed afresh. The original is never changed.
 
     Args:
-        run: a run folder. For a model at hand, call its `edit`.
+        run: a run folder or a model.
         output: a new run folder to write. Without it, nothing is saved.
+        merge: topics to merge into the first of them, such as `[3, 7]`, or a list of such lists.
+        drop: a topic, or several, to remove with its tokens. All other topics keep their numbers.
         treatment: subsampling to apply, such as cp-05.
         overwrite: replace an earlier run in `output`.
     """
-    if output is not None:
-        _refuse_overlap(run, output)
-    edited = load(run).edit(**vars(settings.changed(treatment=treatment).treat))
-    if output is not None:
-        edited.save(output, overwrite=overwrite)
+    model, options = as_model(run), vars(settings.changed(treatment=treatment).treat)
+    if output is None:
+        return model.edit(merge=merge, drop=drop, **options)
+    if model.folder is not None:
+        _refuse_overlap(model.folder, output)
+    with holding(output, overwrite, *settings.stored().values()) as folder:
+        save_in(folder, edited := model.edit(merge=merge, drop=drop, **options))
     return edited
 
 
 def _refuse_overlap(run: str | os.PathLike[str], output: str | os.PathLike[str]) -> None:
     original, new = (Path(folder).expanduser().resolve() for folder in (run, output))
-    if new.is_relative_to(original) or new / "baseline" == original:
+    if new.is_relative_to(original) or new / BASELINE == original:
         raise UserError(
             f"The output {os.fspath(output)!r} overlaps the run {os.fspath(run)!r}, and an edit never changes the "
             f"original. Give a folder beside it, such as {original.name + '-edited'!r}."

@@ -1,86 +1,93 @@
 """Showing a model: `report` and `figure`."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from authorless.model import Model, load
-from authorless.read import read_table
+from authorless.model import Model, Run, Shaper, as_model, write_shaped
+from authorless.reports import write_report
 from authorless.reports.charts import Chart, figure_format, save_figure
+from authorless.run.edits import Name
 from authorless.run.job import Job
-from authorless.runtime.errors import UserError, listing
+from authorless.run.labels import naming_steps
+from authorless.run.without_text import without_text
+from authorless.runtime import progress
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, Settings, takes
 from authorless.store.files import claim_file
+from authorless.store.ledger import KEPT
 from authorless.store.run_folder import holding, read_finished, require_run
-
-_HEADERLESS = ["column_1", "column_2"]
 
 
 @takes(ComputeSettings)
 def report(
-    run: str | os.PathLike[str], *, labels: Any = None, passages: bool | None = None, settings: Settings
+    run: Run,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    labels: Any = None,
+    passages: bool | None = None,
+    overwrite: bool = False,
+    settings: Settings,
 ) -> Model:
-    """Write a run's tables and report again. Both choices below are stored with the model, and hold from now on.
+    """Write a run's tables and report again. In a run folder, names and the choice of passages hold from now on.
 
     Args:
-        run: a run folder.
-        labels: names for topics: a file or frame with the columns `topic` and `label`, such as the report downloads,
-            or a dictionary. A blank label takes a name away; a topic that is not listed keeps its own.
-        passages: False leaves all running text out of the report, and True puts it back.
+        run: a run folder; or a model, whose own folder is written, if it has one.
+        output: an .html file to write the report to instead. The run folder is then left as it is.
+        labels: names for topics: a dictionary, or a file or frame with the columns `topic` and `label`, such as the
+            report downloads. A table's blanks erase nothing; `-` does. Another run's table is refused.
+        passages: False leaves all running text out of the report and the tables, and True puts it back.
+        overwrite: replace `output`.
     """
-    with holding(require_run(run), overwrite=True) as folder:
-        job, baseline = stored = read_finished(folder.path)
-        if labels is not None:
-            named = {**job.labels, **_read_labels(labels, job.settings.train.topics)}
-            job = replace(job, labels={topic: label for topic, label in sorted(named.items()) if label})
-        if passages is not None and passages != job.settings.prepare.passages:
-            job, baseline = _with_passages(job, passages), baseline and _with_passages(baseline, passages)
-        if baseline is not None and baseline is not stored[1]:
-            folder.save_baseline(baseline)
-        if job is not stored[0]:
-            folder.save(job)
-        model = Model(job, baseline)
-        model.write_views(folder.path)
+    folder = run.folder if isinstance(run, Model) else run
+    if output is None and folder is not None:
+        return _in_folder(require_run(folder), run if isinstance(run, Model) else None, labels, passages)
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"A report cannot be saved as {Path(output).name!r}. End the name with .html.")
+    path, model = output and claim_file(output, overwrite), as_model(run).named(labels)
+    if passages is not None:
+        baseline = model.baseline and _with_passages(model.baseline.job, passages)
+        model = Model(_with_passages(model.job, passages), baseline)
+    if path:
+        write_report(model, path)
+    return model
+
+
+def _in_folder(path: Path, given: Model | None, labels: Any, passages: bool | None) -> Model:
+    with holding(path, True, labels) as folder:
+        shaper = Shaper(stored := read_finished(path))
+        if given is not None and given.job.identity != stored.job.identity:
+            raise UserError(f"{str(path)!r} now holds another run than this model. Save the model in a new folder.")
+        model = shaper.model()
+        steps = naming_steps(model, given.job.labels, given.job.annotations) if given else []
+        steps += naming_steps(model, labels)
+        if passages is not None:
+            _with_passages(stored.job, passages)
+            folder.revise(lambda job: _with_passages(job, passages and job.corpus.prepared.text is not None))
+            shaper = Shaper(read_finished(path))
+        for step in steps:
+            if isinstance(step, Name) and step.text and (old := model.job.labels.get(step.topic)):
+                progress.say(f"Topic {step.topic} was {old!r}, and is now {step.text!r}.")
+        if steps:
+            stored.journal.change(lambda journal: journal.after(steps))
+        model = write_shaped(shaper)
+    if passages is False and any((home / KEPT).is_dir() for home in (path, path / "baseline")):
+        progress.say(f"The files in {KEPT}/ are as you left them, and may hold running text.")
     return model
 
 
 def _with_passages(job: Job, passages: bool) -> Job:
-    if passages and job.corpus.prepared.text is None:
+    """A job that has its running text keeps it, so that the choice can be taken back."""
+    kept = job.corpus.prepared.text is not None
+    if passages and not kept:
         raise UserError("--passages needs the running text, and this run kept none. Fit again without --no-passages.")
-    return replace(job, settings=job.settings.changed(passages=passages))
-
-
-def _read_labels(given: Any, topics: int) -> dict[int, str]:
-    if isinstance(given, Mapping):
-        rows = [(str(topic), None if label is None else str(label)) for topic, label in given.items()]
-    else:
-        table = read_table(given, expected=("topic", "label"))
-        table = table.rename({"column_1": "topic", "column_2": "label"}) if table.columns == _HEADERLESS else table
-        if not {"topic", "label"} <= set(table.columns):
-            raise UserError(
-                f"--labels needs the columns 'topic' and 'label', but the table has {listing(table.columns)}. "
-                "Name topics in the report, and download the names to get such a file."
-            )
-        rows = table.select("topic", "label").filter(pl.any_horizontal(pl.all().is_not_null())).rows()
-    labels: dict[int, str] = {}
-    for number, text in rows:
-        digits, label = (number or "").strip().removesuffix(".0"), (text or "").strip()
-        if not (digits.isdecimal() and len(digits) < 10 and int(digits) < topics):
-            raise UserError(
-                f"--labels names the topic {number or ''!r}, but this run's topics are numbered from 0 to "
-                f"{topics - 1}. Check that the labels were made for this run."
-            )
-        if labels.setdefault(int(digits), label) != label:
-            raise UserError(f"--labels names topic {digits} both {labels[int(digits)]!r} and {label!r}. Keep one.")
-    return labels
+    return replace(job if kept else without_text(job), settings=job.settings.changed(passages=passages))
 
 
 @takes(ComputeSettings)
 def figure(
-    run: str | os.PathLike[str],
+    run: Run,
     name: str,
     of: Any = None,
     output: str | os.PathLike[str] | None = None,
@@ -89,10 +96,10 @@ def figure(
     overwrite: bool = False,
     settings: Settings,
 ) -> Chart:
-    """Draw one of a run's figures, as an Altair chart. For a model at hand, call its `figure`.
+    """Draw one of a run's figures, as an Altair chart.
 
     Args:
-        run: a run folder.
+        run: a run folder or a model.
         name: map, before_after, trace, words, prevalence, source, word or document.
         of: the topic or topics, source, word or document to draw.
         output: an .svg, .png or .pdf file to write.
@@ -102,7 +109,7 @@ def figure(
     if output is not None:
         figure_format(output)
         claim_file(output, overwrite)
-    chart = load(run).figure(name, *([of, by] if by is not None else [] if of is None else [of]))
+    chart = as_model(run).figure(name, *([of, by] if by is not None else [] if of is None else [of]))
     if output is not None:
         save_figure(chart, output)
     return chart

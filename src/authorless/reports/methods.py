@@ -1,10 +1,12 @@
 """A methods paragraph that is ready for a paper."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from pathlib import PureWindowsPath
 from typing import Any
 
 from authorless.measure.sources import SOURCE_SPECIFIC
+from authorless.run.edits import Edit
+from authorless.run.job import Job
 from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
 from authorless.settings import TreatSettings
@@ -101,14 +103,60 @@ def treatments(options: Mapping[str, Any]) -> list[str]:
     return clauses
 
 
+def _topic(job: Job, topic: int) -> str:
+    return f"{topic} (“{job.labels[topic]}”)" if topic in job.labels else str(topic)
+
+
+def _edit(job: Job, edit: Edit) -> str:
+    clauses = treatments(edit.options())
+    for first, *others in edit.merge:
+        parts = series(_topic(job, topic) for topic in others)
+        clauses.append(f"topic{'s' * (len(others) > 1)} {parts} {_were(others)} merged into topic {_topic(job, first)}")
+    if edit.drop:
+        parts = series(_topic(job, topic) for topic in edit.drop)
+        clauses.append(f"topic{'s' * (len(edit.drop) > 1)} {parts} {_were(edit.drop)} dropped")
+    return "; ".join(clauses)
+
+
+def _were(items: Sized) -> str:
+    return "were" if len(items) > 1 else "was"
+
+
+def edits(job: Job) -> list[str]:
+    """What each of a job's edits did, in a clause or a few."""
+    return [_edit(job, edit) for edit in job.edits]
+
+
+def _editing(job: Job) -> list[str]:
+    """An edit of tokens may have been followed by more sweeps. Merges and drops always apply to the final state."""
+    sentences, regrouping = [], []
+    for edit in job.edits:
+        regrouping.append(_edit(job, Edit(merge=edit.merge, drop=edit.drop)))
+        if not (done := "; ".join(treatments(edit.options()))):
+            continue
+        if edit.sweeps == job.trained.sweeps:
+            sentences.append(f"After training, with each token keeping its topic (Schofield et al. 2017), {done}.")
+        else:
+            when = "Part of the way through training" if edit.sweeps is None else f"After sweep {edit.sweeps:,}"
+            sentences.append(f"{when}, {done}; the later sweeps sampled the tokens that were left.")
+    if job.grouping.changed:
+        left = counted(len(job.grouping.live), "topic")
+        sentences.append(f"After training, {'; '.join(filter(None, regrouping))}, which left {left}.")
+    if any(edit.merge for edit in job.edits):
+        sentences.append("A merged topic has the tokens of its parts, and the sum of their shares.")
+    if any(edit.drop for edit in job.edits):
+        sentences.append("The tokens of a dropped topic are left out of all counts and shares.")
+    return sentences
+
+
 def _training(results: Results) -> list[str]:
-    train, state, summary = results.settings.train, results.state, results.summary
+    train, state, summary = results.settings.train, results.job.trained, results.summary
     model = f"latent Dirichlet allocation (Blei et al. 2003) with {counted(state.topic_count, 'topic')}"
     final = f"Σα = {state.alpha.sum():.3g} and β = {state.beta:.3g}"
     if not results.corpus.preparation:
         return [f"The topics are those of {model}, with {final}; they were trained with other software."]
     priors = f"The priors were fixed at {final}."
-    if train.optimize_interval and state.sweeps > train.burn_in:
+    if state.history.updates:
         priors = (
             f"The priors began at Σα = {train.alpha_sum:g} and β = {train.beta:g}, and were optimised, with an "
             f"asymmetric α (Wallach et al. 2009), every {train.optimize_interval} sweeps after the first "
@@ -143,12 +191,11 @@ def paragraph(results: Results) -> str:
     """How the model was made, with the settings that decide it, the versions and citations."""
     options = results.settings.stored()
     before = "; ".join(treatments(options))
-    after = ["; ".join(treatments(edit)) for edit in results.job.edits]
     sentences = [
         *_preparation(results, options),
         f"Before training, {before}." * bool(before),
         *_training(results),
-        *(f"After training, with each token keeping its topic (Schofield et al. 2017), {edit}." for edit in after),
+        *_editing(results.job),
         *_outcome(results),
     ]
     return " ".join(filter(None, sentences))

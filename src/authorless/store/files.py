@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import OUR_PREFIX, clear_leftovers, own_prefix
+from authorless.store.ledger import Ledger
+from authorless.store.locks import held, is_held
 
 MANIFEST, NEXT_MANIFEST = "authorless.json", "authorless-next.json"
 
@@ -63,17 +63,27 @@ def put_in_place(temporary: Path, path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write to. When the block ends well, that file takes the place of `path`."""
+def replacing(path: Path, *, internal: bool = False) -> Iterator[Path]:
+    """Yield a temporary path to write to. When the block ends well, that file takes the place of `path`.
+
+    In a folder that this process holds, a file that the user has changed is set aside first, unless it is `internal`.
+    """
     with unfinished(path.parent, path.suffix) as temporary:
         yield temporary
+        if not internal and is_held(path):
+            Ledger(path.parent).make_way(path.name, temporary)
         put_in_place(temporary, path)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, *, internal: bool = False) -> None:
     """Replace a file with UTF-8 text."""
-    with replacing(path) as temporary:
+    with replacing(path, internal=internal) as temporary:
         temporary.write_text(text, "utf-8", errors="backslashreplace", newline="\n")
+
+
+def remove(path: Path) -> None:
+    """Delete an output that is out of date. If the user has changed it, set it aside instead."""
+    Ledger(path.parent).remove(path.name)
 
 
 def _make_folder(folder: Path) -> None:
@@ -107,29 +117,6 @@ def is_vacant(path: Path) -> bool:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes from writing to a folder. The system frees the lock however this process ends."""
-    lock = FileLock(folder / f"{OUR_PREFIX}lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise UserError(
-            f"Another process is writing to {str(folder)!r}. Wait for it, or choose another folder."
-        ) from None
-    except OSError as error:
-        raise UserError(
-            f"{str(folder)!r} cannot be written to: {error.strerror}. Make room or allow writing, or work elsewhere."
-        ) from error
-    try:
-        yield
-    finally:
-        # Deleted while still held where the system allows it, so that no second process can lock a stale file.
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
-        lock.release()
-
-
-@contextmanager
 def claim_folder(folder: str | os.PathLike[str], overwrite: bool, kind: str, *markers: str) -> Iterator[Path]:
     """Hold an output folder, so that no other process writes to it.
 
@@ -152,7 +139,7 @@ def claim_folder(folder: str | os.PathLike[str], overwrite: bool, kind: str, *ma
         )
     _make_folder(folder)
     try:
-        with locked(folder):
+        with held(folder):
             if not overwrite and holds_output():
                 raise UserError(
                     f"{name} already exists and is {kind}. Choose a new folder with -o, replace this one with "

@@ -6,9 +6,9 @@ the same reason a second job can wait in the same folder, under a manifest of it
 
 import hashlib
 import io
-import json
+import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,61 +31,60 @@ from authorless.store.files import (
     unfinished,
     write_text,
 )
+from authorless.store.journal import JOURNALS
+from authorless.store.ledger import sha256_of
+from authorless.store.manifest import CatalogueRecord, CorpusRecord, FileRecord, Manifest, checksum_of
+from authorless.store.parts import Part, as_table
+from authorless.store.states import state_parts, state_record, treatment_parts
 
-FORMAT_VERSION = 1
 PREPARED_ARRAYS = "word", "offsets", "page_document", "page_number", "tag", "digest", "capitals"
 
-Entries = dict[str, dict[str, Any]]
-
-
-def sha256_of(path: Path) -> str:
-    """A file's checksum."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def checksum_of(manifest: Mapping[str, Any]) -> str:
-    """The checksum of a manifest's other contents, however they are laid out."""
-    contents = {key: value for key, value in manifest.items() if key != "sha256"}
-    return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
+Entries = dict[str, FileRecord]
 
 
 def sweep_up(folder: Path) -> None:
     """Delete the files of ours that neither manifest names. The user's own stay."""
     # Searched and not parsed, so that a damaged manifest, or a later version's, protects its files too.
-    named = b"".join(path.read_bytes() for path in (folder / MANIFEST, folder / NEXT_MANIFEST) if path.is_file())
+    manifests = [path.read_bytes() for path in (folder / MANIFEST, folder / NEXT_MANIFEST) if path.is_file()]
+    named = b"".join(manifests)
     for path in [*folder.glob("text-*/*"), *folder.glob("*")]:
         if is_unfinished_or_part(path) and path.relative_to(folder).as_posix().encode() not in named:
             with suppress(OSError):  # Windows keeps a file that is still mapped; the next save takes it
                 path.unlink()
                 if path.parent != folder:
                     path.parent.rmdir()
+    for path in folder.glob(f"{JOURNALS}/{'[0-9a-f]' * NAME_DIGITS}.*"):
+        if not any(path.stem.encode() in text or b'"journal":' not in text for text in manifests):
+            path.unlink(missing_ok=True)
 
 
 class ModelWriter:
-    """Saves a job again and again as it advances. Only the parts that have changed are written."""
+    """Saves a job again and again as it advances. Only the parts that have changed are written.
+
+    Attributes:
+        journal: the name of the job's journal. Set it to the stored one's, to go on with a stored job.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.journal = folder, secrets.token_hex(NAME_DIGITS // 2)
         self._written: dict[str, tuple[Any, Entries]] = {}
 
     def save(self, job: Job, manifest_name: str = MANIFEST) -> None:
         """Replace the job that one of the manifests describes."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        written = {}
+        written, sampled = {}, state_parts(job.state) if job.state else {}
         try:
-            for name, part in _parts(job).items():
+            for name, part in (_parts(job) | sampled).items():
                 before, entries = self._written.get(name, (None, {}))
                 written[name] = part, entries if part is before else self._write(name, part)
             files = {name: entry for _, entries in written.values() for name, entry in entries.items()}
-            manifest = json.loads(json.dumps({"format_version": FORMAT_VERSION, **_description(job), "files": files}))
-            write_text(self.folder / manifest_name, json.dumps(manifest | {"sha256": checksum_of(manifest)}, indent=1))
+            write_text(self.folder / manifest_name, _manifest(job, self.journal, files).text(), internal=True)
             # These are new every time, and would only take up room.
-            self._written = {name: known for name, known in written.items() if name not in _sampled_parts(job)}
+            self._written = {name: known for name, known in written.items() if name not in sampled}
         finally:
             sweep_up(self.folder)
 
-    def _write(self, name: str, part: Array | pl.Series | pl.DataFrame | PageTexts) -> Entries:
+    def _write(self, name: str, part: Part | PageTexts) -> Entries:
         if isinstance(part, PageTexts):
             return self._copy_text(part.folder)
         suffix, chunks = (".npy", _as_npy(part)) if isinstance(part, np.ndarray) else (".parquet", _as_parquet(part))
@@ -111,12 +110,12 @@ class ModelWriter:
         home.mkdir(exist_ok=True)
         for name, digest in digests.items():
             if not _holds(home / name, digest):
-                with replacing(home / name) as copy:
+                with replacing(home / name, internal=True) as copy:
                     shutil.copyfile(source / name, copy)
         return {f"text/{name}": self._entry(home / name, digest) for name, digest in digests.items()}
 
-    def _entry(self, path: Path, digest: str) -> dict[str, Any]:
-        return {"file": path.relative_to(self.folder).as_posix(), "bytes": path.stat().st_size, "sha256": digest}
+    def _entry(self, path: Path, digest: str) -> FileRecord:
+        return FileRecord(path.relative_to(self.folder).as_posix(), path.stat().st_size, digest)
 
 
 def _holds(path: Path, digest: str) -> bool:
@@ -135,36 +134,31 @@ def _as_npy(array: Array) -> Iterator[bytes]:
 
 def _as_parquet(table: pl.Series | pl.DataFrame) -> Iterator[bytes]:
     packed = io.BytesIO()
-    (table.to_frame("word") if isinstance(table, pl.Series) else table).write_parquet(packed, compression_level=1)
+    as_table(table).write_parquet(packed, compression_level=1)
     yield packed.getvalue()
 
 
-def _sampled_parts(job: Job) -> dict[str, Array]:
-    if job.state is None:
-        return {}
-    return {"topic": job.state.topic, **{f"carry_{name}": array for name, array in job.state.carry.items()}}
-
-
 def _parts(job: Job) -> dict[str, Any]:
-    corpus, prepared = job.corpus, job.corpus.prepared
-    parts = {name: getattr(prepared, name) for name in (*PREPARED_ARRAYS, "vocabulary", "documents", "text")}
-    if corpus.lineage is not None:
-        parts |= {"fate": corpus.fate, "renamed": corpus.renamed, "treated_vocabulary": corpus.vocabulary}
-    parts |= {f"pilot_{name}": array for name, array in job.pilot.items()}
-    parts |= {"rates": job.rates, **_sampled_parts(job)}
-    return {name: part for name, part in parts.items() if part is not None}
+    """Those that are not the state's."""
+    parts = {name: getattr(job.corpus.prepared, name) for name in (*PREPARED_ARRAYS, "vocabulary", "documents", "text")}
+    parts |= treatment_parts(job.corpus) | {f"pilot_{name}": array for name, array in job.pilot.items()}
+    return {name: part for name, part in (parts | {"rates": job.rates}).items() if part is not None}
 
 
-def _description(job: Job) -> dict[str, Any]:
-    corpus, catalogue, state = job.corpus.prepared, job.corpus.catalogue, job.state
-    return {
-        "settings": job.settings.stored(),
-        "corpus": {"ordered": corpus.ordered, "preparation": dict(corpus.preparation), "tag_names": corpus.tag_names},
-        "catalogue": {name: value for name, value in vars(catalogue).items() if name != "documents"},
-        "state": state
-        and {"alpha": state.alpha.tolist(), "beta": float(state.beta), "sweeps": state.sweeps, "trace": state.trace},
-        "edits": job.edits,
-        "notes": job.notes,
-        "labels": dict(job.labels),
-        "seconds": job.seconds,
-    }
+def _manifest(job: Job, journal: str, files: Entries) -> Manifest:
+    corpus, catalogue = job.corpus.prepared, job.corpus.catalogue
+    return Manifest(
+        settings=job.settings.stored(),
+        corpus=CorpusRecord(corpus.ordered, dict(corpus.preparation), corpus.tag_names),
+        catalogue=CatalogueRecord(
+            catalogue.source_columns, catalogue.source_origin, catalogue.columns, catalogue.notes
+        ),
+        state=job.state and state_record(job.state),
+        edits=job.edits,
+        notes=job.notes,
+        labels=dict(job.labels),
+        annotations=dict(job.annotations),
+        journal=journal,
+        seconds=job.seconds,
+        files=files,
+    )

@@ -6,14 +6,18 @@ the change had come: with both, the old run is whole; with only the next, the ol
 
 import json
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import polars as pl
 
 from authorless.run.job import Job, timing
 from authorless.run.results import Results
+from authorless.run.without_text import without_text
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import clear_leftovers
 from authorless.store.files import (
@@ -22,18 +26,25 @@ from authorless.store.files import (
     claim_folder,
     how_to_resume,
     is_vacant,
-    locked,
+    remove,
     resumable,
     write_text,
 )
-from authorless.store.model_reader import read_job
+from authorless.store.journal import JournalFile
+from authorless.store.ledger import disown_inputs
+from authorless.store.locks import held
+from authorless.store.manifest import Manifest
+from authorless.store.model_reader import read_manifest, read_model
 from authorless.store.model_writer import ModelWriter, sweep_up
+from authorless.store.states import StateFolder
 from authorless.store.tables import write_csv, write_parquet
 
 MODEL, BASELINE = "model", "baseline"
-DERIVED = (
+DERIVED_DATA, SEEDS = "derived", "seeds"  # folders in `model`, whose contents hold for one trained state
+VIEWS = (
     *("summary.json", "report.html", "topics.csv", "words.csv", "documents.csv", "pages.parquet"),
     *("sources.csv", "other_sources.csv", "removed.csv", "duplicates.csv", "methods.txt"),
+    *("dropped.csv", "source_words.csv"),
 )
 
 
@@ -62,18 +73,52 @@ def require_run(folder: str | os.PathLike[str]) -> Path:
     raise UserError(f"{str(folder)!r} is not a run folder: {cause}. Give a folder that `authorless fit` wrote.")
 
 
-def _job_in(folder: Path, manifest: str) -> Job | None:
-    return read_job(folder / MODEL, manifest) if _has(folder, manifest) else None
+@dataclass(frozen=True)
+class StoredRun:
+    """A finished job as it is stored, and where. The steps of its journal are not part of it."""
+
+    folder: Path
+    manifest: Manifest
+    job: Job
+
+    @classmethod
+    def of(cls, folder: Path, job: Job) -> Self:
+        """A job that this process has just stored in a folder."""
+        return cls(folder, read_manifest(folder / MODEL), job)
+
+    @property
+    def journal(self) -> JournalFile:
+        """The file of its journal."""
+        return JournalFile(self.folder / MODEL, self.manifest.journal)
+
+    def is_current(self) -> bool:
+        """Whether the folder still holds this job. While one job takes another's place, the answer is yes."""
+        try:
+            return read_manifest(self.folder / MODEL) == self.manifest
+        except FileNotFoundError:
+            return _is_run(self.folder)
+
+    def baseline(self) -> "StoredRun | None":
+        """Its baseline, if it has a finished one."""
+        return _finished(self.folder / BASELINE)
 
 
-def read_finished(folder: str | os.PathLike[str]) -> tuple[Job, Job | None]:
-    """The job of a finished run, and its baseline if it has a finished one."""
+def _finished(folder: Path) -> StoredRun | None:
+    stored = StoredRun(folder, *read_model(folder / MODEL)) if _has(folder, MANIFEST) else None
+    return stored if stored and stored.job.finished else None
+
+
+def read_finished(folder: str | os.PathLike[str]) -> StoredRun:
+    """The finished run in a folder."""
     folder = require_run(folder)
-    job = _job_in(folder, MANIFEST)
-    if job is None or not job.finished:
+    if (stored := _finished(folder)) is None:
         raise UserError(f"The run in {str(folder)!r} has not finished. Finish it with: {how_to_resume(folder)}")
-    baseline = _job_in(folder / BASELINE, MANIFEST)
-    return job, baseline if baseline and baseline.finished else None
+    return stored
+
+
+def seeds_folder(folder: Path, job: Job) -> StateFolder:
+    """Where a run keeps the states of further seeds. They go when it is replaced or trained further."""
+    return StateFolder(folder / MODEL / SEEDS / f"{job.identity}-{job.trained.sweeps}", job.corpus.prepared)
 
 
 class RunFolder:
@@ -96,6 +141,8 @@ class RunFolder:
             raise UserError(f"The baseline would go in {str(home)!r}, which holds files of yours. Move them first.")
         self._forget(NEXT_MANIFEST)
         self._fresh = True
+        if not job.settings.prepare.passages:
+            job, baseline = without_text(job), baseline and without_text(baseline)
         self.restart(job, baseline)
         if not _has(self.path, MANIFEST):
             self.commit()
@@ -111,9 +158,23 @@ class RunFolder:
     def reopen(self) -> None:
         """Read the latest run's job and baseline, as far as they came."""
         self._manifest = NEXT_MANIFEST if _has(self.path, NEXT_MANIFEST) else MANIFEST
-        self.job = read_job(self.path / MODEL, self._manifest)
-        self.baseline = _job_in(self.path / BASELINE, self._manifest)
+        self.job = self._reopened(self._writer, self._manifest)
+        if _has(self.path / BASELINE, self._manifest):
+            self.baseline = self._reopened(self._baseline_writer, self._manifest)
         resumable.add(self.path)
+
+    def revise(self, change: Callable[[Job], Job]) -> None:
+        """Change every job in the folder where it stands: the run, its baseline, and any that wait to replace them."""
+        for writer in self._baseline_writer, self._writer:
+            for name in MANIFEST, NEXT_MANIFEST:
+                if (writer.folder / name).is_file():
+                    writer.save(change(self._reopened(writer, name)), name)
+
+    @staticmethod
+    def _reopened(writer: ModelWriter, name: str) -> Job:
+        manifest, job = read_model(writer.folder, name)
+        writer.journal = manifest.journal
+        return job
 
     def save(self, job: Job) -> None:
         """Store the job as it stands."""
@@ -130,8 +191,11 @@ class RunFolder:
         if self._manifest == NEXT_MANIFEST:
             for home in self._homes:
                 if _has(home, MANIFEST):
-                    for name in (*DERIVED, f"{MODEL}/{MANIFEST}"):
-                        (home / name).unlink(missing_ok=True)
+                    for name in VIEWS:
+                        remove(home / name)
+                    for name in DERIVED_DATA, SEEDS:
+                        shutil.rmtree(home / MODEL / name, ignore_errors=True)
+                    (home / MODEL / MANIFEST).unlink()
             self._manifest = MANIFEST
             self.settle()
 
@@ -164,13 +228,18 @@ class RunFolder:
 
 
 @contextmanager
-def holding(folder: str | os.PathLike[str], overwrite: bool) -> Iterator[RunFolder]:
-    """Hold a run folder for writing. If the block fails, the error says how to go on."""
+def holding(folder: str | os.PathLike[str], overwrite: bool, *inputs: Any) -> Iterator[RunFolder]:
+    """Hold a run folder for writing. If the block fails, the error says how to go on.
+
+    Args:
+        inputs: the command's inputs and the values of its options. A file among them is never replaced.
+    """
     above = _run_above(Path(folder))
     with (
-        locked(above) if above else nullcontext(),
+        held(above) if above else nullcontext(),
         claim_folder(folder, overwrite, "a run folder", f"{MODEL}/{MANIFEST}", f"{MODEL}/{NEXT_MANIFEST}") as path,
     ):
+        disown_inputs(path, *inputs)
         run = RunFolder(path)
         run.settle()
         try:
@@ -189,6 +258,7 @@ def write_tables(results: Results, folder: Path) -> None:
     with timing(results.job.seconds, "write"):
         write_csv(folder / "topics.csv", topics)
         write_csv(folder / "words.csv", results.top_words)
+        write_csv(folder / "source_words.csv", results.source_words)
         write_csv(folder / "documents.csv", results.document_chunks())
         write_parquet(folder / "pages.parquet", results.page_chunks())
         write_csv(folder / "sources.csv", results.source_chunks())

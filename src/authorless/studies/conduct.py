@@ -13,6 +13,7 @@ from authorless.runtime.scratch import scratch_folder
 from authorless.settings import Settings
 from authorless.settings.study import Plan
 from authorless.store.files import resumable
+from authorless.store.ledger import disown_inputs
 from authorless.studies import folder as study_folder
 from authorless.studies.design import Design, design_of
 from authorless.studies.folder import is_study
@@ -30,8 +31,9 @@ def conduct(
     if output is None:
         with scratch_folder() as scratch:
             study_folder.begin(Path(scratch), _designed(plan, inputs, settings))
-            return _concluded(study_folder.reopen(Path(scratch)))
+            return _concluded(*study_folder.reopen(Path(scratch)))
     with study_folder.holding(output, overwrite) as folder:
+        disown_inputs(folder, inputs, *settings.stored().values())
         study_folder.begin(folder, _designed(plan, inputs, settings))
         return _finished(folder)
 
@@ -59,7 +61,7 @@ def _finished(folder: Path) -> Study:
     resumable.add(folder)
     try:
         # The runs are not kept at hand: their corpus is mapped from files, which Windows would not let `commit` move.
-        study = _concluded(study_folder.reopen(folder))
+        study = _concluded(*study_folder.reopen(folder))
     except UserError:
         resumable.discard(folder)  # resuming would only meet it again
         raise
@@ -68,9 +70,9 @@ def _finished(folder: Path) -> Study:
     return study
 
 
-def _concluded(runs: StoredRuns) -> Study:
-    run_missing(runs)
-    design, job, corpus = runs.design, runs.design.job, runs.design.job.corpus
+def _concluded(design: Design, runs: StoredRuns) -> Study:
+    run_missing(design, runs)
+    job, corpus = design.job, design.job.corpus
     with progress.task("Comparing the runs"):
         findings = design.findings(runs)
     notes = (*job.all_notes, *findings.notes)
@@ -90,6 +92,6 @@ def _concluded(runs: StoredRuns) -> Study:
         "sources": sources,
         "tokens": len(corpus.word),
         "settings": {name: value for name, value in job.settings.stored().items() if name not in varied},
-        "seconds": {**job.seconds, "runs": sum(runs.facts(labels)["seconds"] for labels in runs.labels)},
+        "seconds": {**job.seconds, "runs": runs.seconds()},
     }
     return Study(design.title, method, replace(findings, notes=tuple(dict.fromkeys(notes))), facts)

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 import polars as pl
 
@@ -15,11 +16,8 @@ from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.settings.study import Plan
 from authorless.studies.conclusions import Conclusions
+from authorless.studies.stored_runs import Labels, StoredRuns
 
-if TYPE_CHECKING:
-    from authorless.studies.stored_runs import StoredRuns
-
-Labels = Mapping[str, Any]  # JSON values. Those of an arm have `topics`; those of a run also have `seed`.
 Train = Callable[[Corpus], State]
 Tables = dict[str, pl.DataFrame]
 
@@ -53,7 +51,7 @@ class Design(ABC):
         """Make a run's corpus, call `train` on it at most once, and measure. Its tables get the labels later."""
 
     @abstractmethod
-    def findings(self, runs: "StoredRuns") -> Conclusions:
+    def findings(self, runs: StoredRuns) -> Conclusions:
         """Tables, figures and words, from all the finished runs."""
 
     @property
@@ -61,9 +59,9 @@ class Design(ABC):
         """Every arm has the same seeds, so that runs can be compared in pairs."""
         return range(self.job.settings.train.seed, self.job.settings.train.seed + self.plan.runs)
 
-    def runs(self) -> list[Labels]:
-        """The labels of every run."""
-        return [{**arm, "seed": seed} for arm in self.arms() for seed in self.seeds]
+    def stored_runs(self, folder: Path) -> StoredRuns:
+        """The study's runs, as far as a folder has them."""
+        return StoredRuns(folder, self.job.corpus, self.arms(), self.seeds)
 
     def subsampled(self, labels: Labels) -> Job:
         """The job under a run's `treatment`, exactly as `fit` would treat it."""

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
+from authorless.run.without_text import without_text
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import OUR_PREFIX
 from authorless.settings.study import Plan
 from authorless.store.files import claim_folder, write_text
-from authorless.store.model_reader import read_job
+from authorless.store.model_reader import read_model
 from authorless.store.model_writer import ModelWriter
 from authorless.studies.design import Design, design_of
 from authorless.studies.stored_runs import StoredRuns
@@ -34,19 +35,21 @@ def holding(folder: str | os.PathLike[str], overwrite: bool) -> AbstractContextM
 def begin(folder: Path, design: Design) -> None:
     """Store what a study starts from. An earlier, finished study in the folder stays whole until `commit`."""
     _discard(folder / UNFINISHED)
-    ModelWriter(folder / SCRAP / "corpus").save(design.job)
-    write_text(folder / SCRAP / PLAN, json.dumps(asdict(design.plan), indent=1))
+    job = design.job
+    ModelWriter(folder / SCRAP / "corpus").save(job if job.settings.prepare.passages else without_text(job))
+    write_text(folder / SCRAP / PLAN, json.dumps(asdict(design.plan), indent=1), internal=True)
     (folder / SCRAP).rename(folder / UNFINISHED)
 
 
-def reopen(folder: Path) -> StoredRuns:
+def reopen(folder: Path) -> tuple[Design, StoredRuns]:
     """The latest study in a folder, as far as it came."""
     home = folder / (UNFINISHED if (folder / UNFINISHED).exists() else FINISHED)
     try:
         plan = Plan.asked(**json.loads((home / PLAN).read_bytes()))
     except (ValueError, TypeError) as error:
         raise UserError(f"{str(home / PLAN)!r} is damaged ({error}). Restore it, or run the study again.") from error
-    return StoredRuns(home / "runs", design_of(plan.kind)(plan, read_job(home / "corpus")))
+    design = design_of(plan.kind)(plan, read_model(home / "corpus")[1])
+    return design, design.stored_runs(home / "runs")
 
 
 def commit(folder: Path) -> None:

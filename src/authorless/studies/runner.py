@@ -15,9 +15,10 @@ from authorless.data.corpus import Corpus
 from authorless.data.state import State
 from authorless.runtime import parallel, progress
 from authorless.settings import ComputeSettings
+from authorless.store.states import pack
 from authorless.studies.design import Design, Labels
 from authorless.studies.forecast import forecast, runs_at_once
-from authorless.studies.stored_runs import StoredRuns, pack
+from authorless.studies.stored_runs import StoredRuns
 from authorless.train import train
 
 Advance = Callable[[float], None]
@@ -26,9 +27,9 @@ Finished = Generator[tuple[Labels, bytes], None, None]
 ROUNDS = 3
 
 
-def run_missing(runs: StoredRuns) -> None:
+def run_missing(design: Design, runs: StoredRuns) -> None:
     """Do the runs that have not finished, storing each as soon as it ends."""
-    design, missing, client = runs.design, runs.missing(), parallel.workers().client
+    missing, client = runs.missing(), parallel.workers().client
     if not missing:
         return
     at_once, cores = runs_at_once(design, missing)
@@ -57,7 +58,9 @@ def _execute(design: Design, labels: Labels, threads: int, after_sweep: Callable
 
     with parallel.using(ComputeSettings(threads=threads)):
         tables = design.run(labels, train_once)
-    return pack(tables, next(iter(trained), None), design.job.corpus.prepared, time.perf_counter() - began)
+    # A state is of no use without its prepared corpus, and only the study's is stored.
+    kept = (state for state in trained if state.corpus.prepared is design.job.corpus.prepared)
+    return pack(next(kept, None), tables, time.perf_counter() - began)
 
 
 def _on_threads(design: Design, runs: list[Labels], at_once: int, threads: int, advance: Advance) -> Finished:
