@@ -21,7 +21,9 @@ def contents(folder):
 def options():
     texts, sources = planted(sources=4, documents=10)
     texts = [f"The {text} the ships and the ship, the ship" for text in texts]
-    return {"inputs": texts, "sources": sources, "topics": 6, "sweeps": 30, "treatment": "none", "max_doc_share": 1}
+    return {"inputs": texts, "sources": sources, "topics": 6, "sweeps": 30, "treatment": "none", "max_doc_share": 1} | {
+        "thin_common": 0
+    }
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,13 @@
 """Changing a trained model: `edit`."""
 
 import os
+from pathlib import Path
 
 from authorless.model import Model, Run, as_model, save_in
 from authorless.run.edits import Merges, Topics
+from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, Settings, TreatSettings, takes
-from authorless.store.run_folder import holding
+from authorless.store.run_folder import BASELINE, holding
 
 
 @takes(TreatSettings, ComputeSettings)
