@@ -3,17 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from authorless.data.fates import Fate
 from authorless.prepare import prepare
 from authorless.read import read
 from authorless.run.checkpoints import Checkpoints, Save
+from authorless.run.edits import Edit
 from authorless.run.guided import Guide
 from authorless.run.job import Job, timing
 from authorless.run.memory import require_memory
 from authorless.runtime import progress
-from authorless.runtime.errors import UserError
 from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
 from authorless.settings.treat import COMMON_SHARE
 from authorless.settings.treatment_names import Treatment
@@ -103,7 +104,7 @@ def trained(job: Job, save: Save | None = None) -> Job:
     return checkpoints.reach(train(job.corpus, job.settings.train, start=job.state, checkpoint=checkpoints.offer))
 
 
-def edited(job: Job, treatments: TreatSettings) -> Job:
+def edited(job: Job, treatments: TreatSettings, in_place: bool = False) -> Job:
     """Treat a trained job. Every surviving token keeps its topic."""
     assert job.state is not None
     assert job.rates is not None
@@ -111,7 +112,7 @@ def edited(job: Job, treatments: TreatSettings) -> Job:
     names = "dedupe", "stoplist", "stem", "treatment", "keep"
     changes = {name: value for name in names if (value := asked.stored()[name]) not in (None, "none")}
     if not changes.keys() - {"keep"}:
-        raise UserError("There is nothing to edit. Give --stoplist, --stem, --treatment or --dedupe.")
+        return job
     check_treatments(treatments)
     seconds = dict(job.seconds)
     with timing(seconds, "edit"):
@@ -126,7 +127,7 @@ def edited(job: Job, treatments: TreatSettings) -> Job:
         corpus=thinned.corpus,
         rates=pl.concat([job.rates.filter(~pl.col("word").is_in(stopped.implode())), thinned.rates]),
         state=state,
-        edits=(*job.edits, changes),
+        edits=(*job.edits, msgspec.convert(changes | {"sweeps": state.sweeps, "in_place": in_place}, Edit)),
         notes=job.notes + losses(before, thinned.corpus, treatments.treatment),
         seconds=seconds,
     )

@@ -18,20 +18,34 @@ Labels = Annotated[
 Passages = Annotated[
     bool | None, typer.Option("--passages/--no-passages", help="Show running text in the report, or leave it all out.")
 ]
+Copy = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Write only a report, to this file, and leave the run alone.", metavar="FILE"),
+]
 
 
 @with_options(ComputeSettings)
-def report(run: Run, labels: Labels = None, passages: Passages = None, **options: Any) -> None:
+def report(
+    run: Run,
+    labels: Labels = None,
+    passages: Passages = None,
+    output: Copy = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
     """Write a run's tables and report again, with names for its topics or without passages.
 
     Example: authorless report run --labels labels.csv
     """
-    model = authorless.report(run, labels=labels, passages=passages, **options)
-    if model.job.labels:
-        say(f"Named topics: {len(model.job.labels):,} of {model.state.topic_count:,}.")
+    model = authorless.report(run, output, labels=labels, passages=passages, overwrite=overwrite, **options)
+    if "label" in model.topics.columns:
+        say(f"Named topics: {model.topics['label'].count():,} of {len(model.topics):,}.")
     if not model.settings.prepare.passages:
-        say("The report holds no running text. Share it alone: the stored model still has the words in order.")
-    say_where(run)
+        say("The report and the tables hold no running text. Keep model/ to yourself: it has the words in order.")
+    if output is None:
+        say_where(run)
+    else:
+        say(f"Wrote {output}.")
 
 
 FIGURES = "map", "before_after", "trace", "words", "prevalence", "source", "word", "document"

@@ -18,14 +18,14 @@ from authorless.interop.mallet_writer import MalletWriter
 from authorless.interop.python_models import from_python
 from authorless.interop.text_files import existing
 from authorless.interop.treated import Destination, TreatedCorpus
-from authorless.model import Model, finish, load
+from authorless.model import Model, as_model, finish
 from authorless.read import spare_inputs
 from authorless.run.job import timing
 from authorless.run.new_documents import NewDocuments, check_rows
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, PrepareSettings, ReadSettings, Settings, TreatSettings, takes
-from authorless.store.files import claim_file, claim_folder, write_text
+from authorless.store.files import claim_file, claim_folder, remove, write_text
 from authorless.store.run_folder import holding
 from authorless.store.tables import write_csv, write_parquet
 
@@ -66,7 +66,8 @@ def audit(
     if corpus is None:
         raise UserError("An audit needs the documents that the model was trained on. Give them with --corpus.")
     seconds: dict[str, float] = {}
-    with nullcontext() if output is None else holding(output, overwrite) as run:
+    given = state, corpus, doc_topics, topic_words, topic_keys, vocabulary, settings.read.metadata
+    with nullcontext() if output is None else holding(output, overwrite, *given) as run:
         with timing(seconds, "read"):
             if state is None:
                 model: Assignments | Distributions = _mallets_tables(doc_topics, topic_words, topic_keys, settings)
@@ -115,13 +116,13 @@ def export(
     """
     if str(to).lower() != "mallet":
         raise UserError(f"--to is {to!r}, but the only format is 'mallet'. For pyLDAvis, call `model.to_pyldavis()`.")
-    state = (run if isinstance(run, Model) else load(run)).state
+    state = as_model(run).state
     with claim_folder(output, overwrite, "an export", MARKER) as folder:
         files = MalletWriter(state).files()
         write_text(folder / MARKER, "")
         # An export that is cut short must not leave one model's state beside another's corpus.
         for name in files:
-            (folder / name).unlink(missing_ok=True)
+            remove(folder / name)
         for name, write in files.items():
             write(folder / name)
     for note in left_out(state.corpus):
@@ -188,7 +189,7 @@ def new_documents(
 ) -> NewDocuments:
     """The work of `infer`, which writes the table without ever holding all of it."""
     check_rows(rows)
-    model = run if isinstance(run, Model) else load(run)
+    model = as_model(run)
     path = None if output is None else Path(output).expanduser()
     if path is not None:
         if not path.is_dir() and path.suffix.lower() not in WRITERS:

@@ -54,7 +54,7 @@ def fit(
     """
     if output is None:
         return trained(*_jobs(inputs, settings, baseline))
-    with holding(output, overwrite) as run:
+    with holding(output, overwrite, inputs, *settings.stored().values()) as run:
         run.begin(*_jobs(inputs, settings, baseline))
         return finish(run)
 

@@ -19,6 +19,7 @@ class Fate(IntEnum):
     STOPPED = 3
     THINNED = 4  # by its source's subsampling
     COMMON = 5  # thinned, as a token of a common word
+    DROPPED_TOPIC = 6  # its topic was dropped; never stored
 
 
 THINNED_FATES = Fate.THINNED, Fate.COMMON

@@ -23,12 +23,16 @@ CHUNK_CELLS = 1 << 21
 class Shares:
     """A table of topic shares that is never held dense: row i is `own[i] + prior[i] * alpha`.
 
-    A row with a `prior` of 0 had no token to go by, and is blank.
+    A row with a `prior` of 0 had no token to go by, and is blank. A topic whose α is 0 was merged or dropped.
+
+    Attributes:
+        left: if topics were dropped, the part of each row's tokens that the others hold.
     """
 
     own: sparse.csr_array
     prior: Array
     alpha: Array
+    left: Array | None = None
 
     @classmethod
     def from_counts(cls, counts: sparse.csr_array, alpha: Array) -> "Shares":
@@ -52,7 +56,10 @@ class Shares:
 
     def pooled(self, group: Array, groups: int, weights: Array) -> "Shares":
         """The weighted mean of the rows in each group. Blank rows, and those of group −1, are left out."""
-        rows = np.flatnonzero(self.known & (group >= 0) & (weights > 0))
+        rows, left = np.flatnonzero(self.known & (group >= 0) & (weights > 0)), None
+        if self.left is not None:
+            whole, weights = np.bincount(group[rows], weights[rows], groups), weights * self.left
+            left = np.bincount(group[rows], weights[rows], groups) / np.where(whole > 0, whole, 1)
         share = weights[rows] / np.bincount(group[rows], weights[rows], groups)[group[rows]]
         step = self.chunk_rows
 
@@ -64,7 +71,20 @@ class Shares:
             return (mean @ self.own[some]).astype(np.float32)
 
         own = total(map(part, range(0, max(len(rows), 1), step)))
-        return Shares(own, np.bincount(group[rows], share * self.prior[rows], groups), self.alpha)
+        return Shares(own, np.bincount(group[rows], share * self.prior[rows], groups), self.alpha, left)
+
+    def regrouped(self, target: Array) -> "Shares":
+        """The shares once each topic k counts as `target[k]`. Those with −1 go, and the rest add up to 1 again."""
+        kept, size = np.flatnonzero(target >= 0), len(target)
+        if np.array_equal(target, np.arange(size)):
+            return self
+        moves = sparse.csr_array((np.ones(len(kept), np.float32), (kept, target[kept])), shape=(size, size))
+        own, alpha = (self.own @ moves).sorted_indices(), self.alpha @ moves
+        if len(kept) == size:
+            return replace(self, own=own, alpha=alpha)
+        left = own.sum(axis=1, dtype=np.float64) + self.prior * alpha.sum()
+        scale = self.known / np.where(self.known, left, 1)
+        return Shares(sparse.diags_array(scale.astype(np.float32), format="csr") @ own, self.prior * scale, alpha, left)
 
     def dense(self, rows: slice | Array = slice(None)) -> Array:
         """Some rows as an ordinary array, with NaN in blank ones."""
@@ -73,11 +93,11 @@ class Shares:
 
     def beside(self, table: pl.DataFrame) -> Iterator[pl.DataFrame]:
         """A table with the same rows, with the columns `topic_0`, `topic_1`, … added, in chunks of bounded size."""
-        names, step = [f"topic_{k}" for k in range(len(self.alpha))], self.chunk_rows
+        topics, step = np.flatnonzero(self.alpha), self.chunk_rows
         for start in range(0, max(len(self), 1), step):
             values = np.asfortranarray(self.dense(slice(start, start + step)), np.float32)
             yield table[start : start + step].hstack(
-                pl.DataFrame(dict(zip(names, values.T, strict=True)), nan_to_null=True)
+                pl.DataFrame({f"topic_{k}": values[:, k] for k in topics}, nan_to_null=True)
             )
 
 

@@ -87,7 +87,7 @@ def document_tables(columns: Columns, named: pl.Series) -> Tables:
 
 def thinning(results: Results) -> Treatment:
     """The subsampling to draw words against: the first that was applied, or else the paper's."""
-    names = results.settings.treat.treatment, *(edit.get("treatment", "none") for edit in results.job.edits)
+    names = results.settings.treat.treatment, *(edit.treatment or "none" for edit in results.job.edits)
     return Treatment.named(next((name for name in names if name != "none"), "cp-05"))
 
 

@@ -65,7 +65,7 @@ def _what_was_found(results: Results, column: str) -> str:
 
 def spare_topics(results: Results) -> list[str]:
     """What to make of the topics that have dwindled or stayed empty, if there are any."""
-    small, topics = dwindled(results.state), results.topics
+    small, topics = dwindled(results.state)[results.job.grouping.live], results.topics
     fates = (small.sum(), "dwindled to a few tokens"), ((topics["tokens"] == 0).sum(), "stayed empty")
     parts = [f"{counted(int(number), 'topic')} {fate}" for number, fate in fates if number]
     sentences = [f"{series(parts)}: the text needs fewer topics."] if parts else []

@@ -56,7 +56,7 @@ def _data(results: Results, tables: dict[str, pl.DataFrame]) -> dict[str, Any]:
         overview["before_after"] = overview_tables.before_after_rows(results).to_dicts()
         overview["successors"] = overview_tables.successors(results).to_dicts()
     return {
-        "model": results.summary["state_sha256"],
+        "model": results.job.identity,
         "marks": MARKS,
         "overview": overview,
         "tables": {
@@ -82,7 +82,7 @@ def report_html(results: Results) -> str:
         opening=prose.opening(results),
         findings=prose.findings(results),
         ledger=prose.ledger(results),
-        edits=["; ".join(methods.treatments(edit)) for edit in results.job.edits],
+        edits=methods.edits(results.job),
         advice=prose.training_advice(results),
         climbing=still_climbing(results.state.trace),
         repeats=_repeats(results),

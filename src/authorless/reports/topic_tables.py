@@ -32,7 +32,7 @@ def names(results: Results) -> pl.DataFrame:
     words = first.group_by("topic").agg(words="word").join(key_words(results.state, first), "topic")
     labels = [results.job.labels.get(topic) for topic in range(results.state.topic_count)]
     table = pl.DataFrame({"topic": range(len(labels)), "label": pl.Series(labels, dtype=pl.String)})
-    table = table.join(words, "topic", "left", maintain_order="left")
+    table = table[results.job.grouping.live].join(words, "topic", "left", maintain_order="left")
     table = table.with_columns(pl.col("words", "key_words").fill_null([]))
     return table.with_columns(name=pl.coalesce("label", pl.col("key_words").list.join(", ")))
 
@@ -47,7 +47,7 @@ def flags(results: Results) -> pl.DataFrame:
     )
     suffixes = map(results.suffix, results.corpus.catalogue.source_columns)
     sources = [pl.when(f"source_specific{suffix}").then(f"major_source{suffix}") for suffix in suffixes]
-    return table.with_columns(dwindled=dwindled(results.state)).select(
+    return table.with_columns(dwindled=dwindled(results.state)[results.job.grouping.live]).select(
         *("one_source_words", "taken_over", "dwindled"),
         specific_to=pl.when(~pl.col("dwindled")).then(pl.concat_str(sources, separator=", ", ignore_nulls=True)),
         patchwork=pl.col("patchwork") & ~pl.col("dwindled"),
@@ -67,7 +67,7 @@ def topics(results: Results) -> pl.DataFrame:
             searched="words",
             major_usual_share=pl.col("major_source").replace_strict(sources.names, usual, default=None),
             share=pl.col("tokens") / pl.sum("tokens"),
-            document_share=pl.Series(mean_shares(shares, np.ones(len(shares)))),
+            document_share=pl.Series(mean_shares(shares, np.ones(len(shares)))[results.job.grouping.live]),
         )
     )
     table = table.hstack(flags(results))

@@ -40,8 +40,9 @@ class NewDocuments:
         reading = read(
             inputs, asked.read, vocabulary=asked.prepare.vocabulary, pretokenized=pretokenized, like=trained.read
         )
-        self.corpus, self.unknown = prepare_like(reading, model.corpus)
-        self.model, self.state, self.seed = model, model.whole, trained.train.seed
+        self.corpus, self.unknown = prepare_like(reading, model.job.corpus)
+        self.model, self.state, self.seed = model, model.job.whole, trained.train.seed
+        self.grouping = model.job.grouping  # topics are inferred as trained, and then merged and dropped
 
     def table(self, rows: str = "documents") -> pl.DataFrame:
         """A row for each document or page, as in a run's tables but with `unknown_words`; or for each token."""
@@ -65,7 +66,7 @@ class NewDocuments:
     def page_shares(self) -> Shares:
         """Each page's topic shares."""
         counts = [infer_counts(self.state, word, offsets, seed=self.seed) for _, word, offsets in self._counted()]
-        return Shares.from_counts(sparse.vstack(counts, format="csr"), self.state.alpha)
+        return Shares.from_counts(sparse.vstack(counts, format="csr"), self.state.alpha).regrouped(self.grouping.target)
 
     @cached_property
     def summary(self) -> dict[str, int]:
@@ -94,9 +95,9 @@ class NewDocuments:
                     "id": self.corpus.documents["id"].gather(self.corpus.page_document[page]),
                     "page": self.corpus.page_number[page],
                     "word": self.state.corpus.vocabulary.gather(word),
-                    "topic": infer_topics(self.state, word, offsets, seed=self.seed).astype(np.int64),
+                    "topic": self.grouping.target[infer_topics(self.state, word, offsets, seed=self.seed)],
                 }
-            )
+            ).filter(pl.col("topic") >= 0)
 
     def _counted(self) -> Iterator[tuple[slice, Array, Array]]:
         """Shard by shard: the pages, and the words and offsets of their tokens that the model has topics for."""

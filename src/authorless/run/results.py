@@ -11,40 +11,45 @@ import numpy as np
 import polars as pl
 
 from authorless import __version__
-from authorless.data.corpus import Fate
+from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.kinds import KINDS, kinds
 from authorless.measure.prevalence import mean_shares
-from authorless.measure.shares import Shares, page_shares, status
+from authorless.measure.shares import Shares, status
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 from authorless.measure.takeover import Takeover, takeover
 from authorless.measure.telling import FIRST_WORDS, source_words, telling_words
-from authorless.measure.thinned import with_thinned_tokens
 from authorless.measure.words import top_words
 from authorless.run.job import Job
 from authorless.train import log_likelihood
 from authorless.treat.stemmers import find_stemmer
 
-REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED, Fate.COMMON
+REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED, Fate.COMMON, Fate.DROPPED_TOPIC
 
 
 class Results:
     """Tables, as Polars frames, each computed when it is first asked for.
 
     Attributes:
-        state: the topic of every token, and the priors.
-        corpus: the tokens as trained on.
         removed: `source`, `word`, `count`, `stop_rate` and `removed`, for every non-zero stop rate.
         baseline: the same corpus trained without subsampling, if that was asked for.
     """
 
     def __init__(self, job: Job, baseline: Job | None = None) -> None:
-        assert job.state is not None
         assert job.rates is not None
-        self.job, self.state, self.removed = job, job.state, job.rates
-        self.corpus, self.settings = job.corpus, job.settings
+        self.job, self.removed, self.settings = job, job.rates, job.settings
         self.baseline = None if baseline is None else type(self)(baseline)
+
+    @cached_property
+    def state(self) -> State:
+        """The topic of every token, after any merges and drops, and the priors."""
+        return self.job.grouping.applied_to(self.job.trained)
+
+    @property
+    def corpus(self) -> Corpus:
+        """The tokens as trained on, without those of dropped topics."""
+        return self.state.corpus
 
     def suffix(self, column: str) -> str:
         """What the measures of a source column have after their names: nothing for the first."""
@@ -53,7 +58,7 @@ class Results:
     @cached_property
     def whole(self) -> State:
         """The state with its thinned tokens put back, each with a topic. All shares derive from it."""
-        return with_thinned_tokens(self.state, self.settings.train.seed)
+        return self.job.grouping.applied_to(self.job.whole)
 
     @cached_property
     def shown_words(self) -> pl.DataFrame:
@@ -94,6 +99,8 @@ class Results:
             table = table.join(part, on="topic", how="left", maintain_order="left")
         if self.job.labels:
             table = table.with_columns(label=pl.Series([self.job.labels.get(k) for k in numbers], dtype=pl.String))
+        if notes := self.job.annotations:
+            table = table.with_columns(note=pl.Series([notes.get(k) for k in numbers], dtype=pl.String))
         quality = {
             "coherence": coherence(state),
             "npmi": npmi(state),
@@ -108,7 +115,8 @@ class Results:
         kind = kinds(state, telling, of_source.to_numpy(), measures["taken_over"].to_numpy())
         share = mean_shares(self.page_shares, self.corpus.prepared.lengths)
         order = np.lexsort((-share, [KINDS.index(each) for each in kind]))
-        return table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)
+        table = table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)
+        return table[self.job.grouping.live].with_columns(pl.col("rank").rank("ordinal").cast(pl.Int64) - 1)
 
     @property
     def listed(self) -> pl.DataFrame:
@@ -122,29 +130,29 @@ class Results:
     @cached_property
     def page_shares(self) -> Shares:
         """Each page's topic shares, in which thinned tokens count too."""
-        return page_shares(self.whole, self.settings.train.seed)
+        return self.job.page_shares.regrouped(self.job.grouping.target)
 
     @cached_property
     def document_shares(self) -> Shares:
         """The mean of each document's pages, weighted by tokens."""
-        if self.corpus.page_count == len(self.corpus.documents):
+        if self.job.corpus.page_count == len(self.job.corpus.documents):
             return self.page_shares
-        return self.shares_by(np.arange(len(self.corpus.documents)), len(self.corpus.documents))
+        return self.shares_by(np.arange(len(self.job.corpus.documents)), len(self.job.corpus.documents))
 
     def shares_by(self, group_of_document: np.ndarray, groups: int) -> Shares:
         """The mean, weighted by tokens, of the pages in each group of documents; group −1 is left out."""
-        corpus = self.corpus
+        corpus = self.job.corpus
         return self.page_shares.pooled(group_of_document[corpus.page_document], groups, corpus.prepared.lengths)
 
     def document_chunks(self) -> Iterator[pl.DataFrame]:
         """`documents`, a few rows at a time."""
-        corpus, shares = self.corpus, self.document_shares
+        corpus, shares = self.job.corpus, self.document_shares
         tokens = pl.Series("tokens", corpus.by_document(corpus.prepared.lengths))
         return shares.beside(corpus.documents.hstack([tokens, status(corpus.by_document(corpus.lengths), shares)]))
 
     def page_chunks(self) -> Iterator[pl.DataFrame]:
         """`pages`, a few rows at a time."""
-        corpus, shares = self.corpus, self.page_shares
+        corpus, shares = self.job.corpus, self.page_shares
         table = corpus.documents[corpus.page_document].insert_column(1, pl.Series("page", corpus.page_number))
         return shares.beside(
             table.hstack([pl.Series("tokens", corpus.prepared.lengths), status(corpus.lengths, shares)])
@@ -206,14 +214,14 @@ class Results:
             "tokens_removed": sum(fates[fate] for fate in REMOVED),
             "tokens_removed_as": {fate.name.lower(): fates[fate] for fate in REMOVED},
             "tokens_on_short_pages": fates[Fate.SHORT],
-            "topics": state.topic_count,
+            "topics": len(self.job.grouping.live),
             **flagged,
             "log_likelihood_per_token": log_likelihood(state),
             "state_sha256": state.sha256(),
             "priors": {"alpha_sum": float(state.alpha.sum()), "alpha": state.alpha.tolist(), "beta": float(state.beta)},
             "baseline": before,
             "settings": self.settings.stored(),
-            "edits": list(self.job.edits),
+            "edits": [edit.options() for edit in self.job.edits],
             "notes": list(self.notes),
             "versions": self._versions(),
             "seconds": self.job.seconds,
@@ -221,6 +229,6 @@ class Results:
 
     def _versions(self) -> dict[str, str | None]:
         libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "polars")}
-        stemmers = {self.settings.treat.stem, *(edit.get("stem") for edit in self.job.edits)} - {None, "none"}
+        stemmers = {self.settings.treat.stem, *(edit.stem for edit in self.job.edits)} - {None, "none"}
         used = {f"stemmer {name}": find_stemmer(str(name)).version for name in sorted(map(str, stemmers))}
         return {"authorless": __version__, "python": platform.python_version(), **libraries, **used}

@@ -14,7 +14,7 @@ from authorless.reports.charts import Chart, picture, save_figures, themed
 from authorless.reports.html import templates
 from authorless.reports.page import Block, Bullets, Heading, Note, Page
 from authorless.runtime import progress
-from authorless.store.files import write_text
+from authorless.store.files import remove, write_text
 from authorless.store.tables import write_csv
 from authorless.studies.conclusions import Conclusions
 
@@ -77,7 +77,7 @@ class Study:
         """Write the tables, figures and report into a folder, in place of those of an earlier study."""
         for name in _files_listed_in(folder):
             if name not in self.summary["files"]:
-                (folder / name).unlink(missing_ok=True)
+                remove(folder / name)
         for name, table in self.tables.items():
             write_csv(folder / f"{name}.csv", table)
         self.page().write(folder / "report.html")

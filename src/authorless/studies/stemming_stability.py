@@ -35,8 +35,8 @@ def within_stemmers(runs: StoredRuns, trained: Corpus) -> pl.DataFrame:
     """The `pseudo_values` of each arm's runs, as `variation`."""
     return pl.DataFrame(
         {**arm, "seed": seed, "variation": value}
-        for arm in runs.design.arms()
-        for seed, value in zip(runs.design.seeds, pseudo_values(_states(runs, trained, **arm)), strict=False)
+        for arm in runs.arms
+        for seed, value in zip(runs.seeds, pseudo_values(_states(runs, trained, **arm)), strict=False)
     )
 
 
@@ -45,7 +45,7 @@ def between_stemmers(runs: StoredRuns, trained: Corpus, within: pl.DataFrame) ->
 
     Runs with one seed start from the same topics, so each seed's runs are set against the next seed's.
     """
-    seeds, parts = list(runs.design.seeds), []
+    seeds, parts = list(runs.seeds), []
     for (topics,), own in within.group_by("topics", maintain_order=True):
         diagonal = own.group_by("stemmer", maintain_order=True).agg(pl.mean("variation"))
         names = diagonal["stemmer"].to_list()

@@ -24,7 +24,7 @@ class Evidence:
     """
 
     def __init__(self, runs: StoredRuns, size: int) -> None:
-        self.runs, self.size, self.corpus, self.seeds = runs, size, runs.design.job.corpus, runs.design.seeds
+        self.runs, self.size, self.corpus, self.seeds = runs, size, runs.start, runs.seeds
         self.refused = {row["treatment"]: row["reason"] for row in runs.table("refused").iter_rows(named=True)}
         self.treatments = [
             name for name in dict.fromkeys(run["treatment"] for run in runs.labels) if name not in self.refused
