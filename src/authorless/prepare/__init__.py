@@ -3,6 +3,6 @@
 from authorless.prepare.build import attempt, prepare
 from authorless.prepare.like import prepare_like
 from authorless.prepare.tracing import Passage, spans
-from authorless.prepare.words import as_words
+from authorless.prepare.spelling import as_words
 
 __all__ = ["Passage", "as_words", "attempt", "prepare", "prepare_like", "spans"]

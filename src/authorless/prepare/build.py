@@ -1,124 +1,162 @@
 """Preparation from end to end."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from authorless.data.batch import Reading
+from authorless.data.batch import Catalogue, Reading
 from authorless.data.corpus import Corpus, Fate
+from authorless.data.preparation import Loss, Preparation
 from authorless.prepare.census import Census
-from authorless.prepare.limits import WordLimits, adapted_min_tokens
+from authorless.prepare.conventions import WrittenForms, with_function_words, with_spelling
+from authorless.prepare.languages import language_codes
+from authorless.prepare.limits import EXAMPLES, WORD_LIMITS, WordLimits, adapted_min_tokens
 from authorless.prepare.pages import Cutting
 from authorless.prepare.phrases import find_phrases
 from authorless.prepare.refusal import refusal
+from authorless.prepare.spelling import as_words, words_of
 from authorless.prepare.spool import Spool
-from authorless.prepare.words import as_words
+from authorless.prepare.word_lists import word_list
+from authorless.prepare.words import among
 from authorless.read import read_words
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings.prepare import NO_LIMITS, PAPER, PrepareSettings
+from authorless.settings import PrepareSettings, TreatSettings
+from authorless.settings.prepare import NO_LIMITS, PAPER
 
-_WORD_LIMITS = ("min_word_length", "max_doc_share", "min_docs")
+# In these, words of two letters that are not grammar are mostly abbreviations, misprints or endings.
+_NO_SHORT_WORDS = "en", "ja"
 
 
-def prepare(reading: Reading, settings: PrepareSettings) -> Corpus:
-    """Cut documents into pages of tokens, and apply the limits.
+def prepare(reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None) -> Corpus:
+    """Cut documents into pages of tokens, remove the function words, and apply the limits.
 
-    Pages too short to train on are empty in the result, and keep their tokens in its `prepared`. Its `preparation`
-    has the limits as applied, under their options' names, and:
-
-    - `dropped`: for each limit, the `types`, `tokens` and `pages` that it dropped, and `examples` of the words;
-    - `words_read`, `tokens_found`, `types_found`: white-space words, and the words among them, before any limit;
-    - `notes`: a sentence on each limit that adapted;
-    - `phrases`, `common_words`, `rules`: what it takes to prepare new text in the same way.
+    Of the `treatments`, `keep` spares words here too, and `stoplist="none"` leaves the function words in. Pages too
+    short to train on are empty in the result, and keep their tokens in its `prepared`.
     """
-    corpus, problem = attempt(reading, settings)
+    corpus, problem = attempt(reading, settings, treatments)
     if problem:
         raise UserError(problem)
     return corpus
 
 
-def attempt(reading: Reading, settings: PrepareSettings) -> tuple[Corpus, str | None]:
+def attempt(
+    reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None
+) -> tuple[Corpus, str | None]:
     """What `prepare` makes, however little is left, and the reason why it would refuse that, if any."""
-    unset = NO_LIMITS if settings.pretokenized else {"page_words": PAPER["page_words"]}
-    given, vocabulary = settings.given_limits(), _listed_words(settings)
-    cutting = Cutting((unset | given)["page_words"], settings.pretokenized, settings.phrases, settings.passages)
-    with Spool(cutting) as spool:
+    treatments = treatments or TreatSettings()
+    kept, vocabulary = word_list(treatments.keep, "--keep").words, _vocabulary(settings)
+    given, record = settings.given_limits(), _begun(settings)
+    with Spool(Cutting(record.page_words, record.text_rule, settings.phrases, settings.passages)) as spool:
         spool.fill(reading, need_order=settings.phrases)
         catalogue = reading.catalogue()
+        vocabulary = None if spool.matrix else vocabulary  # a matrix's vocabulary only names its columns
         with progress.task("Counting words"):
-            census = Census.of(spool)
-            phrases = _join_phrases(spool, census, unset | given) if settings.phrases else []
-            census = Census.of(spool) if phrases else census
-            listed = None
-            if vocabulary is not None and not spool.matrix:
-                listed = census.words.is_in(vocabulary.implode()).to_numpy()
-                unset = unset | {name: NO_LIMITS[name] for name in _WORD_LIMITS}
-            limits = WordLimits.choose(census, unset | given, listed)
-            # Words are numbered as they first appear, as in Mallet.
-            order = np.flatnonzero(limits.kept)[np.argsort(census.first[limits.kept])]
-            index = np.full(len(census.words), -1, np.int32)
-            index[order] = np.arange(len(order))
-            prepared = spool.corpus(index, census.words.gather(order), limits.tokens, catalogue)
-    prepared = replace(prepared, capitals=(census.capitals[order] / census.tokens[order]).astype(np.float32))
-    corpus = _without_short_pages(prepared, (unset | given).get("min_tokens"), _record(spool, limits, phrases))
-    return corpus, refusal(corpus, limits, WordLimits.choose(census, unset, listed) if given else limits)
+            written = spool.written()
+            record = with_spelling(written, record) if record.folded else record
+            wanted = record.preset != "paper" and (record.folded or record.languages)
+            if wanted and vocabulary is None and not word_list(treatments.stoplist).none:
+                record = with_function_words(written, record, kept)
+            words = words_of(written.forms, record)
+            grammar = spool.respell(words, record)
+            acronyms = written.acronyms(words) if record.folded else ()
+            usual = _usual_limits(record, written, vocabulary is not None)
+            fixed = usual | (PAPER if record.preset == "paper" else {}) | given
+            census = Census.of(spool, acronyms)
+            if settings.phrases and (pairs := _phrases(spool, census, fixed, int(written.tokens.sum()))):
+                spool.join_phrases(pairs)
+                record, census = record.changed(phrases=pairs), Census.of(spool, acronyms)
+            spared = among(census.words, as_words(kept, record))
+            listed = None if vocabulary is None else among(census.words, as_words(vocabulary, record))
+            limits = WordLimits.choose(census, fixed, spared, listed)
+            prepared = _limited(spool, limits, catalogue)
+    left_out = pl.concat([grammar.with_columns(reason=pl.lit("function_words")), limits.left_out()])
+    prepared = replace(prepared, preparation=_completed(record, spool, limits, grammar), left_out=left_out.sort("word", "reason"))
+    corpus = _without_short_pages(prepared, fixed.get("min_tokens"))
+    return corpus, refusal(corpus, limits, WordLimits.choose(census, usual, spared, listed))
 
 
-def _listed_words(settings: PrepareSettings) -> pl.Series | None:
-    if (entries := settings.vocabulary) is None:
-        return None
-    if isinstance(entries, str | os.PathLike):
-        entries = read_words(entries, by_line=settings.pretokenized)
-    return pl.Series(as_words(map(str, entries), settings.pretokenized), dtype=pl.String)
+def _begun(settings: PrepareSettings) -> Preparation:
+    """What is known of the record before any text is read."""
+    usual = NO_LIMITS if settings.pretokenized and settings.preset != "paper" else PAPER
+    return Preparation(
+        preset=settings.preset,
+        pretokenized=settings.pretokenized,
+        folded=not settings.pretokenized and settings.preset != "paper",
+        page_words=(usual | settings.given_limits())["page_words"],
+        languages=language_codes(settings.language),
+    )
 
 
-def _join_phrases(spool: Spool, census: Census, fixed: Mapping[str, Any]) -> list[list[str]]:
+def _vocabulary(settings: PrepareSettings) -> Sequence[str] | None:
+    if isinstance(entries := settings.vocabulary, str | os.PathLike):
+        return read_words(entries, by_line=settings.pretokenized)
+    # Anything else that names a matrix's columns, such as a vectorizer, is the reader's to make sense of.
+    return [str(entry) for entry in entries] if isinstance(entries, Iterable) else None
+
+
+def _usual_limits(record: Preparation, written: WrittenForms, listed: bool) -> dict[str, Any]:
+    """The limits that hold unless the user or the preset sets them. Those left out adapt to the corpus."""
+    if record.pretokenized:
+        return NO_LIMITS
+    if listed:
+        return {name: NO_LIMITS[name] for name in WORD_LIMITS}
+    # Short words can stay where a list takes out the grammar among them. Without capitals, no acronym can be told.
+    main = record.languages[0] if record.languages else None
+    caseless = main != "ja" and not written.forms.str.contains(r"\p{Lu}").any()
+    short = bool(record.function_words or not main) and (caseless or main not in (None, *_NO_SHORT_WORDS))
+    return {"min_word_length": 2 if short else PAPER["min_word_length"], "max_doc_share": 1.0}
+
+
+def _phrases(spool: Spool, census: Census, fixed: Mapping[str, Any], size: int) -> tuple[tuple[str, str], ...]:
     least_pages = max(PAPER["min_docs"], fixed.get("min_docs", 0))
-    eligible = (census.pages >= least_pages) & (census.length >= (PAPER | dict(fixed))["min_word_length"])
+    eligible = (census.pages >= least_pages) & (census.length >= fixed["min_word_length"])
     if not eligible.any():
-        return []
+        return ()
     parts = ((part.offsets, part.word, part.follows, place.words) for place, part in spool.parts())
-    pairs = find_phrases(parts, census.words, census.tokens, eligible, least_pages)
-    if pairs:
-        spool.join_phrases(pairs)
-    return pairs
+    return find_phrases(parts, census.words, census.tokens, eligible, least_pages, size)
 
 
-def _record(spool: Spool, limits: WordLimits, phrases: list[list[str]]) -> dict[str, Any]:
+def _limited(spool: Spool, limits: WordLimits, catalogue: Catalogue) -> Corpus:
+    """The tokens that the limits keep. Words are numbered as they first appear, as in Mallet."""
     census = limits.census
-    return {
-        "page_words": spool.cutting.page_words,
+    order = np.flatnonzero(limits.kept)[np.argsort(census.first[limits.kept])]
+    index = np.full(len(census.words), -1, np.int32)
+    index[order] = np.arange(len(order))
+    corpus = spool.corpus(index, census.words.gather(order), limits.tokens, catalogue)
+    return replace(corpus, capitals=(census.capitals[order] / census.tokens[order]).astype(np.float32))
+
+
+def _completed(record: Preparation, spool: Spool, limits: WordLimits, grammar: pl.DataFrame) -> Preparation:
+    """The record with the limits as applied, and what they and the function words took."""
+    census, removed = limits.census, int(grammar["removed"].sum())
+    examples = tuple(grammar.sort("removed", "word", descending=[True, False])["word"].head(EXAMPLES))
+    first = {"function_words": Loss(len(grammar), removed, examples=examples)} if record.function_words else {}
+    return record.changed(
         **limits.values,
-        "pretokenized": spool.cutting.pretokenized,
-        "words_read": spool.chunks,
-        "tokens_found": int(census.tokens.sum()),
-        "types_found": int(np.count_nonzero(census.tokens)),
-        "dropped": limits.losses(),
-        "notes": limits.notes,
-        "rules": sorted(rule.value for rule in spool.rules),
-        "phrases": phrases,
-        "common_words": census.words.gather(census.commonest(limits.dropped["max_doc_share"])).to_list(),
-    }
+        rules=tuple(sorted(spool.rules)),
+        words_read=spool.chunks,
+        tokens_found=int(census.tokens.sum()) + removed,
+        types_found=int(np.count_nonzero((census.tokens > 0) | among(census.words, grammar["word"]))),
+        dropped=first | limits.losses(),
+        notes=(*record.notes, *limits.notes),
+        common_words=tuple(census.words.gather(census.commonest(limits.dropped["max_doc_share"]))),
+    )
 
 
-def _without_short_pages(prepared: Corpus, least: int | None, record: dict[str, Any]) -> Corpus:
-    """Empty the pages with fewer tokens, and complete the record."""
-    if least is None:
-        least = adapted_min_tokens(prepared)
-        if least != PAPER["min_tokens"]:
-            record["notes"].append(f"--min-tokens is {least}, not {PAPER['min_tokens']}, because many texts are short.")
+def _without_short_pages(prepared: Corpus, least: int | None) -> Corpus:
+    """Empty the pages with fewer tokens, and record that."""
+    record, notes = prepared.preparation, list[str]()
+    if least is None and (least := adapted_min_tokens(prepared)) != PAPER["min_tokens"]:
+        notes.append(f"--min-tokens is {least}, not {PAPER['min_tokens']}, because many texts are short.")
     short = prepared.lengths < least
-    corpus = replace(prepared, preparation=record).drop_pages(short, Fate.SHORT)
-    record["min_tokens"] = least
-    record["dropped"]["min_tokens"] = {
-        "types": len(prepared.vocabulary) - len(corpus.vocabulary),
-        "tokens": len(prepared.word) - len(corpus.word),
-        "pages": int(short.sum()),
-        "examples": [],
-    }
-    return corpus
+    corpus = prepared.drop_pages(short, Fate.SHORT)
+    loss = Loss(len(prepared.vocabulary) - len(corpus.vocabulary), len(prepared.word) - len(corpus.word), int(short.sum()))
+    record = record.changed(min_tokens=least, dropped=record.dropped | {"min_tokens": loss}, notes=(*record.notes, *notes))
+    prepared = replace(prepared, preparation=record)
+    lineage = corpus.lineage and replace(corpus.lineage, prepared=prepared)
+    return replace(corpus, preparation=record, lineage=lineage)

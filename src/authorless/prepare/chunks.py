@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array, offsets_of
-from authorless.prepare.words import Rule
+from authorless.data.preparation import Rule
 
 # Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = (
@@ -50,7 +50,7 @@ def chunks_of(texts: pl.Series, rule: Rule) -> Chunks:
     # Splitting at one character is several times faster than at a pattern, and keeps count of the gaps.
     spaced = texts.str.replace_all("\n", " ", literal=True).str.replace_all("\r", " ", literal=True)
     spaced = spaced.str.replace_all(r"[[\s\x1c-\x1f]--[ ]]", " ")
-    if rule is Rule.TEXT and len(unspaced := spaced.str.contains(_UNSPACED).arg_true()):
+    if rule.splits and len(unspaced := spaced.str.contains(_UNSPACED).arg_true()):
         spaced.scatter(unspaced, [_UNSPACED_RUN.sub(_with_breaks, text) for text in spaced[unspaced]])
     split = spaced.str.split(" ")
     code, distinct = encode(split.explode())

@@ -12,9 +12,10 @@ from authorless.data.arrays import Array, offsets_of
 from authorless.data.batch import Batch
 from authorless.data.text import PageTexts
 from authorless.prepare.chunks import Chunks, chunks_of, encode
-from authorless.prepare.parts import Part
+from authorless.prepare.parts import PageTokens
 from authorless.prepare.tokens import Lexicon
-from authorless.prepare.words import Rule, as_chunk
+from authorless.prepare.words import as_chunk, in_capitals, lower_case
+from authorless.data.preparation import Rule
 
 CALL_BYTES = 1 << 22
 # A longer document is paged in stretches of about this many characters, so that it needs no more memory than many.
@@ -25,21 +26,22 @@ _GAP = re.compile(r"[\s。]")
 
 @dataclass(frozen=True)
 class Cutting:
-    """How to cut. `known` are words that the rules would not make, to be taken whole."""
+    """How to cut. `rule` is for running text. `known` are words that it would not make, to be taken whole."""
 
     page_words: int
-    pretokenized: bool = False
+    rule: Rule
     phrases: bool = False
     passages: bool = False
     known: pl.Series | None = None
 
 
 @dataclass(frozen=True)
-class Pages:
+class CutPages:
     """Consecutive pages, with all their words.
 
     Attributes:
-        words, tags: what the part's numbers stand for.
+        forms, tags: what the part's numbers stand for.
+        counts: for each form, its tokens, and those that are in capitals while their neighbours are not; as rows.
         document: each page's document, counted over the whole input.
         digest: for each page, the wrapping sum of its words' 64-bit hashes.
         chunks: how many white-space words there were, with letters or without.
@@ -47,8 +49,9 @@ class Pages:
         text: the pages' wording, packed.
     """
 
-    part: Part
-    words: pl.Series
+    part: PageTokens
+    forms: pl.Series
+    counts: Array
     document: Array
     digest: Array
     rule: Rule
@@ -66,7 +69,7 @@ def calls_of(batch: Batch, first_document: int, cutting: Cutting) -> Iterator[Ca
     document = np.arange(first_document, first_document + len(batch.documents), dtype=np.int32)
     # A tagger's tokens are raw. A list of tokens, or a matrix's columns, are the user's own choice.
     raw = batch.text is not None or (batch.counts is not None and "tag" in batch.counts.columns)
-    rule = Rule.VERBATIM if cutting.pretokenized else Rule.TEXT if raw else Rule.WHOLE
+    rule = cutting.rule if raw or not cutting.rule.splits else Rule.WHOLE
     if batch.counts is not None:
         yield batch.counts, document, rule, cutting
         return
@@ -96,7 +99,7 @@ def _stretches(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting: Cutting) -> Pages:
+def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting: Cutting) -> CutPages:
     """The pages of some texts, or of a table of counts."""
     if isinstance(content, pl.DataFrame):
         return _given_pages(content, document, rule, cutting)
@@ -107,12 +110,19 @@ def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting:
     offsets = np.append(firsts[first_chunk], len(entry))
     follows = lexicon.follows(entry, firsts, offsets) if cutting.phrases else _NONE
     text = PageTexts.pack(_wording(content, chunks, text_of_page, first_chunk)) if cutting.passages else None
-    part = Part(offsets, lexicon.word[entry], lexicon.capitals()[entry], follows, _NONE)
-    digest = _digests(part.word, lexicon.words, offsets)
-    return Pages(part, lexicon.words, document[text_of_page], digest, rule, len(chunks.code), text=text)
+    part = PageTokens(offsets, lexicon.form[entry], _NONE, follows, _NONE)
+    counts, digest = _counts(part.word, lexicon.forms), _digests(part.word, lexicon.forms, offsets, rule)
+    return CutPages(part, lexicon.forms, counts, document[text_of_page], digest, rule, len(chunks.code), text=text)
 
 
-def _digests(word: Array, words: pl.Series, offsets: Array) -> Array:
+def _counts(form: Array, forms: pl.Series) -> Array:
+    capitals = np.pad(in_capitals(forms).to_numpy()[form], 1)
+    alone = form[capitals[1:-1] & ~capitals[:-2] & ~capitals[2:]]
+    return np.stack([np.bincount(counted, minlength=len(forms)) for counted in (form, alone)])
+
+
+def _digests(word: Array, forms: pl.Series, offsets: Array, rule: Rule) -> Array:
+    words = forms if rule is Rule.VERBATIM else lower_case(forms)
     running = np.zeros(len(word) + 1, np.uint64)
     np.cumsum(words.hash(0).to_numpy()[word], out=running[1:])
     return np.diff(running[offsets])
@@ -138,7 +148,7 @@ def _wording(texts: pl.Series, chunks: Chunks, text_of_page: Array, first_chunk:
     return pl.Series([whole[text][first : end or None] for text, first, end in places], dtype=pl.String)
 
 
-def _given_pages(counts: pl.DataFrame, document: Array, rule: Rule, cutting: Cutting) -> Pages:
+def _given_pages(counts: pl.DataFrame, document: Array, rule: Rule, cutting: Cutting) -> CutPages:
     unlisted = np.setdiff1d(np.arange(len(document)), counts["document"].unique().to_numpy())
     if len(unlisted):
         blank = pl.DataFrame({"document": unlisted, "page": 1})
@@ -154,13 +164,14 @@ def _given_pages(counts: pl.DataFrame, document: Array, rule: Rule, cutting: Cut
     if "tag" in counts.columns:
         row_tag, tags = encode(counts["tag"].cast(pl.String).fill_null(""))
         tag = np.repeat(row_tag, row_count * np.diff(firsts))
-    word = np.repeat(lexicon.word[entry], repeats)
+    word = np.repeat(lexicon.form[entry], repeats)
     offsets = offsets_of(repeats)[np.append(firsts[first_row], len(entry))]
-    return Pages(
-        Part(offsets, word, np.repeat(lexicon.capitals()[entry], repeats), _NONE, tag),
-        lexicon.words,
+    return CutPages(
+        PageTokens(offsets, word, _NONE, _NONE, tag),
+        lexicon.forms,
+        _counts(word, lexicon.forms),
         document[row_document[first_row]],
-        _digests(word, lexicon.words, offsets),
+        _digests(word, lexicon.forms, offsets, rule),
         rule,
         int(row_count.sum()),
         number=row_page[first_row].astype(np.int32),

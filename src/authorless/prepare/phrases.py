@@ -19,12 +19,14 @@ def find_phrases(
     tokens: Array,
     eligible: Array,
     least_pages: int,
-) -> list[list[str]]:
+    size: int,
+) -> tuple[tuple[str, str], ...]:
     """The pairs of eligible words that stand together on enough pages, and far more often than chance; strongest first.
 
     NPMI = log(P(a b) / (P(a) P(b))) / −log P(a b) is 0 for independent words, and 1 for words that are never apart.
     A pair with a common word must also hold half the tokens of its rarer word: `new_york` does, `more_than` does not.
-    `parts` yields the `offsets`, `word` and `follows` of a `Part`, and its words' numbers. `tokens` counts each word.
+    `parts` yields the `offsets`, `word` and `follows` of a `PageTokens`, and its words' numbers. `tokens` counts each
+    word, and `size` all tokens, function words included.
     """
     candidates = np.flatnonzero(eligible)
     index = np.where(eligible, np.cumsum(eligible) - 1, -1).astype(np.int32)
@@ -32,12 +34,12 @@ def find_phrases(
     pairs = total(parallel.each(_count_pairs, calls))
     frequent = pairs.data.imag >= least_pages
     first, second = candidates[rows_of(pairs)[frequent]], candidates[pairs.indices[frequent]]
-    together, apart = pairs.data.real[frequent] / tokens.sum(), tokens[np.stack([first, second])] / tokens.sum()
+    together, apart = pairs.data.real[frequent] / size, tokens[np.stack([first, second])] / size
     npmi = np.log(together / apart.prod(axis=0)) / -np.log(together)
     bound = (apart.max(axis=0) <= COMMON_SHARE) | (together >= apart.min(axis=0) / 2)
     table = pl.DataFrame({"first": words.gather(first), "second": words.gather(second), "npmi": npmi})
     chosen = table.filter(bound & (npmi >= LEAST_NPMI)).sort(-pl.col("npmi"), "first", "second")
-    return [list(pair) for pair in chosen.drop("npmi").iter_rows()]
+    return tuple(chosen.drop("npmi").iter_rows())
 
 
 def _count_pairs(offsets: Array, word: Array, follows: Array, index: Array, width: int) -> sparse.csr_array:

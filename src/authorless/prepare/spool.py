@@ -7,16 +7,23 @@ from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from authorless.data.arrays import IN_MEMORY_BYTES, Array, allocate, offsets_of
 from authorless.data.batch import Catalogue, Reading
 from authorless.data.corpus import Corpus
 from authorless.data.text import PageTexts
-from authorless.prepare.pages import Call, Cutting, Pages, calls_of, cut
-from authorless.prepare.parts import Part, join_phrases, select_words
-from authorless.prepare.words import Rule
+from authorless.prepare.pages import Call, Cutting, CutPages, calls_of, cut
+from authorless.prepare.parts import PageTokens, join_phrases, respell, sampled_forms, select_words
+from authorless.data.preparation import Preparation, Rule
+from authorless.prepare.conventions import WrittenForms
+from authorless.prepare.grammar import Grammar
+from authorless.prepare.chunks import encode
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
+
+SAMPLE_TOKENS = 1_000_000
+_GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall evenly, whatever pattern the pages come in
 
 
 class Place(NamedTuple):
@@ -43,7 +50,7 @@ class _Numbering:
 
 
 class Spool:
-    """Pages as they are cut. Use it in a `with` block.
+    """Pages as they are cut. Use it in a `with` block: `fill` it with written forms, and `respell` those as words.
 
     Attributes:
         rules: the rules by which words were made.
@@ -62,6 +69,7 @@ class Spool:
         self._pages: list[slice] = []
         self._documents, self._numbers = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
         self._digests = [np.zeros(0, np.uint64)]
+        self._counts = np.zeros((2, 0), np.int64)
 
     def __enter__(self) -> Self:
         return self
@@ -87,7 +95,7 @@ class Spool:
                 yield from calls_of(batch, documents, self.cutting)
             documents += len(batch.documents)
 
-    def _add(self, pages: Pages) -> None:
+    def _add(self, pages: CutPages) -> None:
         first, self.page_count = self.page_count, self.page_count + len(pages.document)
         self.rules.add(pages.rule)
         self.chunks += pages.chunks
@@ -100,7 +108,40 @@ class Spool:
         self._numbers.append(np.full(len(pages.document), -1, np.int32) if pages.number is None else pages.number)
         self._digests.append(pages.digest)
         tags = np.zeros(0, np.uint32) if pages.tags is None else self._tags.of(pages.tags)
-        _write(self._file, pages.part, self._words.of(pages.words), tags)
+        forms = self._words.of(pages.forms)
+        _write(self._file, pages.part, forms, tags)
+        if len(forms) and forms.max() >= self._counts.shape[1]:
+            self._counts = np.pad(self._counts, ((0, 0), (0, int(forms.max()) + 1)))
+        self._counts[:, forms] += pages.counts
+
+    def written(self) -> WrittenForms:
+        """The forms with their counts, and a sample of pages that does not depend on how the input was divided."""
+        forms = self.words()
+        tokens, alone = self._counts[:, : len(forms)]
+        chosen = np.arange(self.page_count) * _GOLDEN_RATIO % 1 * tokens.sum() <= SAMPLE_TOKENS
+        parts = self.each(sampled_forms, lambda place: (chosen[place.pages], place.words, len(forms)))
+        sample = [sparse.csr_array((0, len(forms)), dtype=np.int64), *(counts for _, counts in parts)]
+        return WrittenForms(forms, tokens, alone, sparse.vstack(sample, format="csr"))
+
+    def respell(self, words: pl.Series, preparation: Preparation) -> pl.DataFrame:
+        """Turn each form into its entry in `words`, and remove function words. Returns each `word` with its `removed`."""
+        capital = self.words().str.contains(r"^(?:\p{Ll}+')?[\p{Lu}\p{Lt}]").to_numpy()
+        self._words, respelled = _Numbering(), SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+        number, distinct = self._words.of(words), self.words()
+        grammar, removed = Grammar.of(distinct, preparation), np.zeros(len(distinct), np.int64)
+        own_words: deque[Array] = deque()
+
+        def arguments(place: Place) -> tuple[Array, Array, Grammar]:
+            own, word_of = np.unique(number[place.words], return_inverse=True)
+            own_words.append(own)
+            return word_of.astype(np.uint32), capital[place.words], grammar.of_words(own)
+
+        for place, (part, lost) in self.each(respell, arguments):
+            removed[own := own_words.popleft()] += lost
+            _write(respelled, part, own, place.tags)
+        self._file.close()
+        self._file = respelled
+        return pl.DataFrame({"word": distinct, "removed": removed}).filter(pl.col("removed") > 0)
 
     def join_phrases(self, pairs: Sequence[Sequence[str]]) -> None:
         """Make each pair one token."""
@@ -118,12 +159,12 @@ class Spool:
         """A number for each page, which is the same for pages with the same words."""
         return np.concatenate(self._digests)
 
-    def parts(self) -> Iterator[tuple[Place, Part]]:
+    def parts(self) -> Iterator[tuple[Place, PageTokens]]:
         """All the tokens."""
         self._file.seek(0)
         for pages in self._pages:
-            words, tags, *arrays = (np.load(self._file) for _ in range(2 + len(Part._fields)))
-            yield Place(pages, words, tags), Part(*arrays)
+            words, tags, *arrays = (np.load(self._file) for _ in range(2 + len(PageTokens._fields)))
+            yield Place(pages, words, tags), PageTokens(*arrays)
 
     def each(
         self, function: Callable[..., Any], arguments: Callable[[Place], tuple[Any, ...]]
@@ -165,7 +206,7 @@ class Spool:
         )
 
 
-def _write(file: IO[bytes], part: Part, words: Array, tags: Array) -> None:
+def _write(file: IO[bytes], part: PageTokens, words: Array, tags: Array) -> None:
     for array in words, tags, *part:
         np.save(file, array)
 

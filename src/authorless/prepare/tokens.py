@@ -7,7 +7,8 @@ import polars as pl
 
 from authorless.data.arrays import Array, offsets_of, run_of_entry
 from authorless.prepare.chunks import encode
-from authorless.prepare.words import Rule, spelled, written_words
+from authorless.data.preparation import Rule
+from authorless.prepare.words import forms_of, written_words
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,14 @@ class Lexicon:
 
     Attributes:
         written: each entry as the chunk has it.
-        word: each entry's index in `words`.
+        form: each entry's index in `forms`, which are spelled alike but keep their case.
     """
 
     chunks: pl.Series
     offsets: Array
     written: pl.Series
-    word: Array
-    words: pl.Series
+    form: Array
+    forms: pl.Series
 
     @classmethod
     def of(cls, chunks: pl.Series, rule: Rule, known: pl.Series | None = None) -> "Lexicon":
@@ -35,11 +36,11 @@ class Lexicon:
             lists = written_words(whole, Rule.VERBATIM).zip_with(found, lists)
         written = lists.explode(empty_as_null=False, keep_nulls=False)
         offsets = offsets_of(lists.list.len().fill_null(0).to_numpy())
-        words = spelled(written, rule)
+        forms = forms_of(written, rule)
         if known is not None:
             chunk = run_of_entry(offsets)
-            words = whole_word.gather(chunk).zip_with(found.gather(chunk), words)
-        return cls(chunks, offsets, written, *encode(words))
+            forms = whole_word.gather(chunk).zip_with(found.gather(chunk), forms)
+        return cls(chunks, offsets, written, *encode(forms))
 
     def expand(self, code: Array) -> tuple[Array, Array]:
         """The entries of a run of chunks, and where each chunk's own start among them."""
@@ -48,10 +49,6 @@ class Lexicon:
         entry = np.repeat(self.offsets[code] - firsts[:-1], counts)
         entry += np.arange(len(entry))
         return entry, firsts
-
-    def capitals(self) -> Array:
-        """Whether each entry is written with a capital first letter."""
-        return self.written.str.contains(r"^[\p{Lu}\p{Lt}]").to_numpy()
 
     def follows(self, entry: Array, firsts: Array, offsets: Array) -> Array:
         """Whether only white space parts each token from the one before it on its page. Pages start at `offsets`."""
@@ -78,7 +75,7 @@ class Lexicon:
 
 def _taken_whole(chunks: pl.Series, rule: Rule, known: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each chunk as one word, written and spelled. In running text, it may have a capital and outer punctuation."""
-    if rule is not Rule.TEXT:
+    if not rule.splits:
         return chunks, chunks
     exact, bare = chunks.is_in(known.implode()), chunks.str.replace_all(r"^\W+|\W+$", "")
     return chunks.zip_with(exact, bare), chunks.zip_with(exact, bare.str.to_lowercase())

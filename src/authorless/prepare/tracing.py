@@ -9,10 +9,12 @@ import polars as pl
 
 from authorless.data.arrays import Array, positions
 from authorless.data.corpus import Corpus
-from authorless.prepare.chunks import chunks_of
+from authorless.prepare.chunks import chunks_of, encode
 from authorless.prepare.phrases import Phrases
 from authorless.prepare.tokens import Lexicon
-from authorless.prepare.words import Rule
+from authorless.data.preparation import Rule
+from authorless.prepare.grammar import Grammar
+from authorless.prepare.spelling import words_of
 
 
 class Passage(NamedTuple):
@@ -30,8 +32,8 @@ def spans(corpus: Corpus, pages: Iterable[int]) -> list[Passage]:
     prepared, pages = corpus.prepared, list(pages)
     texts = [""] * len(pages) if prepared.text is None else prepared.text.of(pages)
     passages = [Passage(text, np.zeros((0, 2), np.int64)) for text in texts]
-    for rule in prepared.preparation.get("rules", []) if any(texts) else []:
-        for n, (word, places) in enumerate(_traced(texts, Rule(rule), prepared)):
+    for rule in prepared.preparation.rules if any(texts) else []:
+        for n, (word, places) in enumerate(_traced(texts, rule, prepared)):
             if np.array_equal(word, prepared.word[prepared.offsets[pages[n]] : prepared.offsets[pages[n] + 1]]):
                 passages[n] = Passage(texts[n], places)
     return passages
@@ -45,13 +47,15 @@ def _traced(texts: Sequence[str], rule: Rule, prepared: Corpus) -> Iterator[tupl
     offsets = firsts[chunks.offsets]
     origin = np.repeat(chunks.start, np.diff(firsts)) - np.repeat(chunks.text_start[:-1], np.diff(offsets))
     places = np.column_stack(lexicon.places())[entry] + origin[:, None]
-    word, words, kept = lexicon.word[entry], lexicon.words, np.ones(len(entry), bool)
-    if pairs := prepared.preparation.get("phrases"):
+    word_of, words = encode(words_of(lexicon.forms, prepared.preparation))
+    word = word_of[lexicon.form[entry]]
+    content, kept = ~Grammar.of(words, prepared.preparation).tokens(word, offsets), np.ones(len(entry), bool)
+    if pairs := prepared.preparation.phrases:
         phrases = Phrases(pairs, words)
-        word, kept = phrases.join(word, lexicon.follows(entry, firsts, offsets))
+        word, kept = phrases.join(word, lexicon.follows(entry, firsts, offsets) & content & np.roll(content, 1))
         words, seconds = phrases.words, np.flatnonzero(~kept)
         places[seconds - 1, 1] = places[seconds, 1]
     word = positions(words, prepared.vocabulary)[word]
-    chosen = np.flatnonzero(kept & (word >= 0))
+    chosen = np.flatnonzero(content & kept & (word >= 0))
     for first, end in pairwise(np.searchsorted(chosen, offsets)):
         yield word[chosen[first:end]], places[chosen[first:end]]

@@ -1,18 +1,11 @@
-"""What a word is, and how it is spelled. The rules see only the distinct chunks of a text, so they may be thorough."""
+"""Where a word starts and ends. The rules see only the distinct chunks of a text, so they may be thorough."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 
 import polars as pl
 
-
-class Rule(StrEnum):
-    """How a chunk of text between white space becomes words."""
-
-    TEXT = "text"  # its runs of letters, lower-cased
-    WHOLE = "whole"  # itself, lower-cased, if it has a letter: for tokens that the user made
-    VERBATIM = "verbatim"  # itself: for --pretokenized
-
+from authorless.data.arrays import Array
+from authorless.data.preparation import Rule
 
 # Soft hyphen, Arabic tatweel, direction marks, word joiner, variation selectors, byte order mark.
 _INVISIBLE = r"\xad\u0640\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef"
@@ -21,8 +14,21 @@ _HYPHENS = "\u2010\u2011"
 # Besides those: the Catalan middle dot, Hebrew geresh and gershayim, and the zero-width non-joiner and joiner.
 _INNER = rf"['.\-_{_APOSTROPHES}{_HYPHENS}·׳״\u200c\u200d]"
 _LETTER = r"[\p{L}--[ʼ\u0640]]"
-_RUN = rf"{_LETTER}(?:[{_INVISIBLE}]*[{_LETTER}[\p{{M}}--[{_INVISIBLE}]]])*"
-_WORD = rf"{_RUN}(?:[{_INVISIBLE}]*{_INNER}[{_INVISIBLE}]*{_RUN})*"
+_DIGIT = r"[\p{Nd}₀-₉]"
+
+
+def _joined_runs(character: str, inner: str) -> str:
+    run = rf"{character}(?:[{_INVISIBLE}]*[{character}[\p{{M}}--[{_INVISIBLE}]]])*"
+    return rf"{run}(?:[{_INVISIBLE}]*{inner}[{_INVISIBLE}]*{run})*"
+
+
+_PATTERNS = {
+    Rule.LETTERS: _joined_runs(_LETTER, _INNER),
+    # Also the double hyphens of Fraktur, and the Armenian marks that stand inside a word.
+    Rule.TERMS: _joined_runs(f"[{_LETTER}{_DIGIT}]", rf"[{_INNER}⸗⹀,՛՜՞]"),
+    Rule.WHOLE: r"^.*\p{L}.*",
+    Rule.VERBATIM: r"[^\ufeff].*",
+}
 
 _NAME = r"[\w\-]+(?:\.[\w\-]+)*"
 _REST = r"[^<>\"“”—]*"
@@ -36,11 +42,25 @@ _NOT_WORDS = (
 )
 _SUSPECT = r"[@/&]|[.:][A-Za-z0-9]"
 
+# Where a comma, a full stop or an apostrophe parts two terms: not inside 3.5-inch, 10,000-strong or U.S.A.
+_PARTINGS = {
+    r"(\D),": "${1} ",
+    r",(\D)": " ${1}",
+    rf"(\D)[.'{_APOSTROPHES}](\d)": "${1} ${2}",  # a footnote's number, or a page's
+    r"(\d)\.(\D)": "${1} ${2}",
+    r"(\p{Ll}\p{Ll})\.(\p{Lu}\p{Ll})": "${1} ${2}",  # a sentence's end with no space after it
+}
+_MAY_PART = rf"\w[.,]\w|[,'{_APOSTROPHES}]\d|,\S"
+# 1914-18, 19th, 1990s, 2ème, 1970-х, 2020년, and a number with an elided word before it.
+_NUMBER = (
+    rf"(?i)^[\W_{_DIGIT}]+(?:st|nd|rd|th|s|er|ers|re|ère|e|ème|eme|es|te[nrms]?|ste[nrms]?|de|[ºª]"
+    r"|[йяемх]|го|му|ые|ых|ом|ой|[년월일]\p{Hangul}{0,2})?$"
+)
+
 _SPELLINGS = (
     dict.fromkeys(_APOSTROPHES, "'")
     | dict.fromkeys(_HYPHENS, "-")
     | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
-    | {"i\u0307": "i"}  # what lower-casing leaves of the Turkish İ
 )
 
 _WORD_SIGNS = r"[\p{Han}\p{Hangul}]"
@@ -51,44 +71,62 @@ _SYLLABLE_SCRIPTS = (
 _SYLLABLE_SIGNS = "[" + "".join(rf"\p{{{script}}}" for script in _SYLLABLE_SCRIPTS.split()) + "]"
 
 
+def replaced(strings: pl.Series, suspect: str, replacements: dict[str, str]) -> pl.Series:
+    """The strings with some patterns replaced in turn, which are sought only in those that match `suspect`."""
+    rows = strings.str.contains(suspect).arg_true()
+    changed = strings[rows]
+    for pattern, replacement in replacements.items() if len(rows) else ():
+        changed = changed.str.replace_all(pattern, replacement)
+    return strings.clone().scatter(rows, changed)
+
+
 def written_words(chunks: pl.Series, rule: Rule) -> pl.Series:
-    """The list of each chunk's words, as they are written there."""
-    if rule is Rule.VERBATIM:
-        return chunks.str.extract_all(r"[^\ufeff].*")
-    if rule is Rule.WHOLE:
-        return chunks.str.extract_all(r"^.*\p{L}.*")
-    suspects = chunks.str.contains(_SUSPECT).arg_true()
-    cleared = chunks[suspects]
-    for pattern in _NOT_WORDS if len(suspects) else ():
-        cleared = cleared.str.replace_all(pattern, " ")
-    return chunks.clone().scatter(suspects, cleared).str.extract_all(_WORD)
+    """The list of each chunk's words, as they are written there.
+
+    >>> written_words(pl.Series(["(CO2),3D-printing", "1914-18", "19th"]), Rule.TERMS).to_list()
+    [['CO2', '3D-printing'], [], []]
+    """
+    if rule.splits:
+        chunks = replaced(chunks, _SUSPECT, dict.fromkeys(_NOT_WORDS, " "))
+    if rule is not Rule.TERMS:
+        return chunks.str.extract_all(_PATTERNS[rule])
+    words = replaced(chunks, _MAY_PART, _PARTINGS).str.extract_all(_PATTERNS[rule])
+    rows = chunks.str.contains(_DIGIT).arg_true()
+    if not len(rows):
+        return words
+    number = pl.element().str.contains(_DIGIT) & pl.element().str.contains(_NUMBER)
+    return words.scatter(rows, words[rows].list.filter(~number))
 
 
-def spelled(written: pl.Series, rule: Rule) -> pl.Series:
-    """The one spelling under which each written word is counted."""
-    words = written.clone() if rule is Rule.VERBATIM else written.str.to_lowercase()
-    unusual = ((words.str.len_bytes() != words.str.len_chars()) | words.str.contains("`", literal=True)).arg_true()
-    respelled = words[unusual]
+def forms_of(written: pl.Series, rule: Rule) -> pl.Series:
+    """Written words in NFC, with one kind of apostrophe and of hyphen and nothing invisible, but in their own case."""
+    rows = (beyond_ascii(written) | written.str.contains("`", literal=True)).arg_true()
+    forms = written[rows]
     if rule is not Rule.VERBATIM:
-        respelled = respelled.str.replace_all(f"[{_INVISIBLE}]", "").str.replace_many(_SPELLINGS)
-    return words.scatter(unusual, respelled.str.normalize("NFC"))
+        forms = forms.str.replace_all(f"[{_INVISIBLE}]", "").str.replace_many(_SPELLINGS)
+    return written.clone().scatter(rows, forms.str.normalize("NFC"))
+
+
+def lower_case(forms: pl.Series) -> pl.Series:
+    """Forms in lower case and NFC. The Turkish İ becomes i."""
+    words = forms.str.to_lowercase()
+    rows = words.str.contains(r"\p{M}").arg_true()
+    return words.scatter(rows, words[rows].str.replace_all("i\u0307", "i").str.normalize("NFC"))
+
+
+def beyond_ascii(strings: pl.Series) -> pl.Series:
+    """Whether each string has a character outside ASCII."""
+    return strings.str.len_bytes() != strings.str.len_chars()
+
+
+def in_capitals(forms: pl.Series) -> pl.Series:
+    """Whether each form is written in capitals throughout: EU, 3D and UK's are, and I is not."""
+    return forms.str.contains(r"^(?:\p{L}{1,4}')?[\p{Lu}\d][\p{Lu}\p{M}\d.\-]+(?:'s)?$")
 
 
 def as_chunk(token: pl.Expr) -> pl.Expr:
     """A token that the user made, with `_` for the white space inside it."""
     return token.cast(pl.String).str.strip_chars().str.replace_all(r"[\s\x1c-\x1f]+", "_")
-
-
-def as_words(entries: Iterable[str], pretokenized: bool = False) -> list[str]:
-    """The entries of a list of words, each spelled as a corpus spells it.
-
-    >>> as_words(["Don’t", "New York", "Mr."])
-    ["don't", 'new_york', 'mr']
-    """
-    chunks = pl.select(as_chunk(pl.lit(pl.Series(list(entries), dtype=pl.String)))).to_series()
-    if pretokenized:
-        return spelled(chunks, Rule.VERBATIM).to_list()
-    return spelled(chunks.str.replace(r"^[\p{P}\s]*(.*\w)[\p{P}\s]*$", "${1}"), Rule.TEXT).to_list()
 
 
 def lengths(words: pl.Series) -> pl.Series:
@@ -98,3 +136,8 @@ def lengths(words: pl.Series) -> pl.Series:
     [2, 3, 4]
     """
     return words.str.len_chars() + 2 * words.str.count_matches(_WORD_SIGNS) + words.str.count_matches(_SYLLABLE_SIGNS)
+
+
+def among(words: pl.Series, chosen: Iterable[str]) -> Array:
+    """A mask of the words that are among some others."""
+    return words.is_in(pl.Series(list(chosen), dtype=pl.String).implode()).to_numpy()

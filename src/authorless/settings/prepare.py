@@ -1,8 +1,11 @@
 """Settings for cutting text into pages and tokens."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from authorless.runtime.errors import UserError
 from authorless.settings.options import StageSettings, option
 
 # The limits of Thompson and Mimno (2018), which suit pages of books.
@@ -14,24 +17,53 @@ PAPER: dict[str, Any] = {
     "min_tokens": 20,
 }
 NO_LIMITS: dict[str, Any] = dict.fromkeys(PAPER, 0) | {"max_doc_share": 1.0}
+LIST_SEPARATOR = " + "
 
 
-def _limit(name: str, help: str, *, adapts: bool = False, most: float = 2**31) -> Any:
-    default = f"{PAPER[name]}, or adapted to short or few texts" if adapts else PAPER[name]
+def _limit(help: str, default: str, most: float = 2**31) -> Any:
     return option(None, f"{help} Default: {default}.", least=0, most=most)
+
+
+def one_list(given: Any, name: str) -> Any:
+    """The value of `--stoplist` or `--keep` in a form that can be used twice and stored.
+
+    Several files or names become one string, and any other collection a sorted list of words.
+
+    >>> from pathlib import Path
+    >>> one_list([Path("german"), Path("mine.txt")], "stoplist"), one_list({"sea", "german"}, "stoplist")
+    ('german + mine.txt', ['german', 'sea'])
+    """
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return given
+    if hasattr(given, "columns"):
+        raise UserError(f"{name}= is a whole table. Give the column that holds the words.")
+    entries = list(given)
+    if any(isinstance(entry, os.PathLike) or _is_list_file(str(entry)) for entry in entries):
+        return LIST_SEPARATOR.join(map(str, entries))
+    return sorted(map(str, entries))
+
+
+def _is_list_file(entry: str) -> bool:
+    return entry.lower().endswith((".txt", ".csv", ".tsv", ".xlsx")) and os.path.isfile(entry)  # noqa: PTH113
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrepareSettings(StageSettings):
     """Preparation"""
 
-    page_words: int | None = _limit("page_words", "Words in a page; 0 keeps documents whole.")
-    min_word_length: int | None = _limit("min_word_length", "Drop words with fewer characters.")
-    max_doc_share: float | None = _limit(
-        "max_doc_share", "Drop words on more than this share of pages.", adapts=True, most=1
+    preset: Literal["default", "paper"] = option(
+        "default", "paper: the first paper's words and four limits; no function words removed, no thinning, no adapting."
     )
-    min_docs: int | None = _limit("min_docs", "Drop words on fewer pages.", adapts=True)
-    min_tokens: int | None = _limit("min_tokens", "Do not train on pages with fewer tokens.", adapts=True)
+    language: tuple[str, ...] = option(
+        (), "Language whose function words go, such as de; may be repeated. Default: found.", metavar="CODE"
+    )
+    page_words: int | None = _limit("Words in a page; 0 keeps documents whole.", "300")
+    min_word_length: int | None = _limit(
+        "Drop words with fewer characters; an acronym counts as three.", "3 in English, 2 in most other languages"
+    )
+    max_doc_share: float | None = _limit("Drop words on more than this share of pages.", "1, which drops none", most=1)
+    min_docs: int | None = _limit("Drop words on fewer pages.", "5, or less in a small corpus")
+    min_tokens: int | None = _limit("Do not train on pages with fewer tokens.", "20, or less for short texts")
     pretokenized: bool = option(False, "Split on white space only; no lower-casing, paging or limits unless given.")
     phrases: bool = option(False, "Join collocations, such as new_york.")
     vocabulary: Any = option(

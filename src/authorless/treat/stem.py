@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.runtime import parallel
 from authorless.treat.stemmers import find_stemmer
@@ -19,8 +20,10 @@ def check_stemmer(name: str | None) -> None:
         find_stemmer(name).load()
 
 
-def stem(corpus: Corpus, name: str) -> Corpus:
+def stem(corpus: Corpus, name: str, kept: Array | None = None) -> Corpus:
     """Merge the words that a stemmer gives the same stem. Every token keeps its place.
+
+    `kept` is a mask of the prepared words that stay as they are.
 
     >>> stem(Corpus.from_tokens([["pony", "ponies", "ponies", "sailed"]]), "english").vocabulary.to_list()
     ['ponies', 'sailed']
@@ -29,7 +32,10 @@ def stem(corpus: Corpus, name: str) -> Corpus:
         return corpus
     words = corpus.vocabulary
     calls = ((name, words.slice(first, WORDS_AT_ONCE).to_list()) for first in range(0, len(words), WORDS_AT_ONCE))
-    return shown_as_commonest(corpus.rename(list(chain.from_iterable(parallel.each(_stems, calls)))))
+    stems = list(chain.from_iterable(parallel.each(_stems, calls)))
+    for word in () if kept is None else corpus.renamed[kept & (corpus.renamed >= 0)].tolist():
+        stems[word] = f" {word}"  # no word has a space, so no other has this stem
+    return shown_as_commonest(corpus.rename(stems))
 
 
 def _stems(name: str, words: list[str]) -> list[str]:

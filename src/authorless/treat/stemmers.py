@@ -11,7 +11,7 @@ import snowballstemmer as snowball
 from whoosh.lang import lovins
 
 from authorless.runtime.errors import UserError, import_extra, listing
-from authorless.treat.languages import CODES, NAMES
+from authorless.prepare.languages import CODES, NAMES
 
 Stems = Callable[[list[str]], list[str]]
 

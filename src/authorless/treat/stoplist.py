@@ -1,42 +1,21 @@
-"""Stop lists: a file, a language, the commonest words, or the function words."""
+"""Stop lists: removing the words that the user names, before training or after it."""
 
-import os
-import re
-from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import polars as pl
-import stopwordsiso
-from whoosh.lang.stopwords import stoplists as snowball_lists
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.prepare import as_words
-from authorless.read import read_words
+from authorless.prepare.word_lists import word_list
+from authorless.prepare.words import among
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError, listing
-from authorless.treat import english
-from authorless.treat.languages import CODES
 from authorless.treat.stem import shown_as_commonest
 
-_OURS = {"none": (), "function-words": english.FUNCTION_WORDS, "en": english.STOP_WORDS}
-# What that copy of Snowball's lists lacks, or spells as in Latin-1.
-_MISSING = {
-    "fr": "les ils elles leurs cet cette ceci cela ici si sans soi".split(),
-    "hu": "ő ők őket elő először előtt első".split(),
-}
-_KINDS = "a file of words, a language such as english or de, top-N for the N commonest words, or function-words"
 
-
-def check_stoplist(stoplist: Any, flag: str = "--stoplist") -> None:
-    """Raise the error for a bad list now, before any long work. `flag` is the option that it was given to."""
-    if stoplist is not None:
-        _resolved(stoplist, flag)
-
-
-def remove_stop_words(corpus: Corpus, stoplist: Any) -> Corpus:
-    """Remove every token of some words.
+def remove_stop_words(corpus: Corpus, stoplist: Any, keep: Any = None) -> Corpus:
+    """Remove every token of some words, other than those that `keep` names.
 
     The list is matched against the words as prepared, never against stems, so it removes the same tokens before
     training, after it, and after stemming. A stem that keeps other forms is then shown as the commonest of those.
@@ -44,9 +23,10 @@ def remove_stop_words(corpus: Corpus, stoplist: Any) -> Corpus:
     >>> remove_stop_words(Corpus.from_tokens([["the", "sea", "and", "ships"]]), "function-words").vocabulary.to_list()
     ['sea', 'ships']
     """
-    stopped = stop_mask(corpus, stoplist)
+    stopped = stop_mask(corpus, stoplist) & ~stop_mask(corpus, keep)
     if not stopped.any():
-        progress.say("No word of the stop list is in the corpus; the limits on words may have dropped them already.")
+        if stoplist != "none":
+            progress.say("No word of the stop list is left in the corpus; preparation may have dropped them already.")
         return corpus
     treated = corpus.stop(stopped)
     if not len(treated.word):
@@ -61,38 +41,9 @@ def remove_stop_words(corpus: Corpus, stoplist: Any) -> Corpus:
 
 def stop_mask(corpus: Corpus, stoplist: Any) -> Array:
     """For each word of `corpus.prepared`, whether a stop list holds it."""
-    prepared, wanted = corpus.prepared, _resolved(stoplist)
-    if isinstance(wanted, int):
+    prepared, wanted = corpus.prepared, word_list(stoplist)
+    words = [*wanted.words, *as_words(wanted.words, prepared.preparation)]
+    if wanted.commonest:
         ranked = pl.DataFrame({"word": prepared.vocabulary, "count": prepared.word_counts})
-        words = ranked.sort("count", "word", descending=[True, False])["word"].head(min(wanted, len(ranked)))
-    else:
-        spelled = as_words(wanted, prepared.preparation.get("pretokenized", False))
-        words = pl.Series([*wanted, *spelled], dtype=pl.String)
-    return prepared.vocabulary.is_in(words.implode()).to_numpy()
-
-
-def _resolved(stoplist: Any, flag: str = "--stoplist") -> list[str] | int:
-    """The entries of a stop list, or how many of the commonest words it stands for."""
-    if not isinstance(stoplist, str | os.PathLike):
-        if not isinstance(stoplist, Iterable):
-            raise UserError(f"{flag} is {stoplist!r}, but it must be {_KINDS}; in Python, also a list of words.")
-        return [str(entry) for entry in stoplist]
-    # The user's own file wins over a list of ours of the same name. Unlike Path, os.path accepts any string.
-    given = os.fspath(stoplist)
-    if os.path.isfile(path := os.path.expanduser(given)):  # noqa: PTH111, PTH113
-        return read_words(path)
-    if (named := _named(given.strip().lower().replace("_", "-"))) is None:
-        raise UserError(f"{flag} is {given!r}, but there is no such file, and no list of that name. Give {_KINDS}.")
-    return named
-
-
-def _named(name: str) -> list[str] | int | None:
-    if top := re.fullmatch(r"top-?([0-9]{1,9})", name):
-        return int(top[1])
-    code = CODES.get(name, name)
-    if (ours := _OURS.get(code)) is not None:
-        return list(ours)
-    # Snowball's lists keep to grammar. The others are merged from many, and hold words such as Gott and état.
-    if code in snowball_lists:
-        return [*snowball_lists[code], *_MISSING.get(code, ())]
-    return sorted(stopwordsiso.stopwords(code)) if stopwordsiso.has_lang(code) else None
+        words.extend(ranked.sort("count", "word", descending=[True, False])["word"].head(wanted.commonest))
+    return among(prepared.vocabulary, words)
