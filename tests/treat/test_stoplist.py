@@ -5,8 +5,9 @@ from authorless import UserError
 from authorless.data.corpus import Corpus
 from authorless.data.priors import Priors
 from authorless.data.state import State
+from authorless.prepare.word_lists import word_list
 from authorless.treat.stem import stem
-from authorless.treat.stoplist import check_stoplist, remove_stop_words
+from authorless.treat.stoplist import remove_stop_words
 
 
 def corpus_of(*texts):
@@ -74,7 +75,7 @@ def test_a_list_that_leaves_nothing_is_refused():
 )
 def test_a_bad_value_is_named_before_any_work(value, message):
     with pytest.raises(UserError, match=message):
-        check_stoplist(value)
+        word_list(value)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,13 @@ import polars as pl
 
 from authorless.checks.findings_text import as_html
 from authorless.data.corpus import Corpus
+from authorless.data.preparation import Preparation
 from authorless.settings.options import flag
 
 LOST_WORDS = 10
 
 _REASONS = {
+    "function_words": "grammar",
     "vocabulary": "words not in the list",
     "min_word_length": "short words, mostly grammar and initials",
     "max_doc_share": "words too common to tell topics apart",
@@ -67,8 +69,8 @@ def overview(corpus: Corpus, tokens_removed: int, treatment: str) -> dict[str, A
         "sources": len(corpus.sources()),
         "source_origin": corpus.catalogue.source_origin,
         "columns": list(corpus.catalogue.columns),
-        "words_read": corpus.preparation["words_read"],
-        "phrases": len(corpus.preparation["phrases"]),
+        "words_read": corpus.preparation.words_read,
+        "phrases": len(corpus.preparation.phrases),
         "treatment": treatment,
         "tokens_prepared": len(corpus.prepared.word),
         "tokens_removed": tokens_removed,
@@ -107,12 +109,11 @@ def source_sizes(documents: pl.DataFrame, removed_by_document: np.ndarray, rates
     )
 
 
-def limit_losses(preparation: Mapping[str, Any]) -> pl.DataFrame:
+def limit_losses(preparation: Preparation) -> pl.DataFrame:
     """What each limit drops, and why."""
     rows = [
-        {"limit": flag(name), "value": preparation.get(name), "reason": _REASONS[name]}
-        | loss
-        | {"examples": " ".join(loss["examples"])}
-        for name, loss in preparation["dropped"].items()
+        {"limit": flag(name), "value": getattr(preparation, name, None), "reason": _REASONS[name]}
+        | {"types": loss.types, "tokens": loss.tokens, "pages": loss.pages, "examples": " ".join(loss.examples)}
+        for name, loss in preparation.dropped.items()
     ]
     return pl.DataFrame(rows, schema_overrides={"value": pl.Float64})

@@ -43,7 +43,9 @@ def dropped_words(corpus: Corpus) -> pl.DataFrame:
         by_fate += counts
     words = prepared.vocabulary.to_frame("word")
     treated = (words.with_columns(removed=by_fate[fate], reason=pl.lit(reason)) for fate, reason in _FATES.items())
-    losses = pl.concat([left_out.with_columns(count="removed"), pl.concat(treated).filter(pl.col("removed") > 0)], how="diagonal")
+    losses = pl.concat(
+        [left_out.with_columns(count="removed"), pl.concat(treated).filter(pl.col("removed") > 0)], how="diagonal"
+    )
     table = (
         losses.sort("removed", "reason", descending=[True, False])
         .group_by("word")

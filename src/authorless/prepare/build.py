@@ -75,7 +75,9 @@ def attempt(
             limits = WordLimits.choose(census, fixed, spared, listed)
             prepared = _limited(spool, limits, catalogue)
     left_out = pl.concat([grammar.with_columns(reason=pl.lit("function_words")), limits.left_out()])
-    prepared = replace(prepared, preparation=_completed(record, spool, limits, grammar), left_out=left_out.sort("word", "reason"))
+    prepared = replace(
+        prepared, preparation=_completed(record, spool, limits, grammar), left_out=left_out.sort("word", "reason")
+    )
     corpus = _without_short_pages(prepared, fixed.get("min_tokens"))
     return corpus, refusal(corpus, limits, WordLimits.choose(census, usual, spared, listed))
 
@@ -155,8 +157,12 @@ def _without_short_pages(prepared: Corpus, least: int | None) -> Corpus:
         notes.append(f"--min-tokens is {least}, not {PAPER['min_tokens']}, because many texts are short.")
     short = prepared.lengths < least
     corpus = prepared.drop_pages(short, Fate.SHORT)
-    loss = Loss(len(prepared.vocabulary) - len(corpus.vocabulary), len(prepared.word) - len(corpus.word), int(short.sum()))
-    record = record.changed(min_tokens=least, dropped=record.dropped | {"min_tokens": loss}, notes=(*record.notes, *notes))
+    loss = Loss(
+        len(prepared.vocabulary) - len(corpus.vocabulary), len(prepared.word) - len(corpus.word), int(short.sum())
+    )
+    record = record.changed(
+        min_tokens=least, dropped=record.dropped | {"min_tokens": loss}, notes=(*record.notes, *notes)
+    )
     prepared = replace(prepared, preparation=record)
     lineage = corpus.lineage and replace(corpus.lineage, prepared=prepared)
     return replace(corpus, preparation=record, lineage=lineage)

@@ -47,7 +47,9 @@ class WrittenForms:
         short = np.flatnonzero(words.str.len_chars() == 2)
         code, distinct = encode(words[short])
         tokens, capitals = self.tokens[short], in_capitals(self.forms[short]).to_numpy()
-        return distinct.filter(mostly_capitals(distinct, np.bincount(code, tokens), np.bincount(code, tokens * capitals)))
+        return distinct.filter(
+            mostly_capitals(distinct, np.bincount(code, tokens), np.bincount(code, tokens * capitals))
+        )
 
 
 def with_spelling(written: WrittenForms, preparation: Preparation) -> Preparation:

@@ -9,10 +9,10 @@ import polars as pl
 from scipy import sparse
 
 from authorless.data.arrays import Array, counts_in_runs, run_of_entry, tally
+from authorless.data.preparation import Preparation
 from authorless.prepare.languages import UNKNOWN, function_words, listed_languages
 from authorless.prepare.spelling import bare_forms, variant_keys
 from authorless.prepare.words import among, lower_case
-from authorless.data.preparation import Preparation
 
 LEAST_LANGUAGE_SHARE = 0.003  # of the tokens; a smaller share of the pages could hardly fill a topic
 GRAMMAR_SHARE = 0.12  # of a page's tokens, for it to be in a language. Prose has from 0.2 to 0.55.

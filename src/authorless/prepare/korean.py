@@ -6,16 +6,21 @@ import polars as pl
 
 from authorless.prepare.words import among
 
-_AFTER_VOWEL = "가 를 는 와 와의 와는 와도 로 로는 로도 로의 로서 로써 로부터 나 라 라는 라고 란 랑 며 다 였다 예요".split()
+_AFTER_VOWEL = """
+    가 를 는 와 와의 와는 와도 로 로는 로도 로의 로서 로써 로부터 나 라 라는 라고 란 랑 며 다 였다 예요
+""".split()
 _AFTER_CONSONANT = """
-    이 을 은 과 과의 과는 과도 으로 으로는 으로도 으로의 으로서 으로써 으로부터 이나 이라 이라는 이라고 이란 이랑 이며 이고 이었다 이에요
+    이 을 은 과 과의 과는 과도 으로 으로는 으로도 으로의 으로서 으로써 으로부터 이나 이라 이라는 이라고 이란
+    이랑 이며 이고 이었다 이에요
 """.split()
 # With the copula, the plural, and the verbs that are made from nouns.
 _AFTER_EITHER = """
-    의 에 에는 에도 에만 에서 에서는 에서도 에서의 에게 에게는 에게도 에게서 께서 한테 도 만 만을 만이 만의 까지 까지는 까지도 부터 부터는
+    의 에 에는 에도 에만 에서 에서는 에서도 에서의 에게 에게는 에게도 에게서 께서 한테 도 만 만을 만이 만의
+    까지 까지는 까지도 부터 부터는
     보다 보다는 처럼 마다 조차 마저 밖에 이다 입니다 인
     들 들이 들을 들은 들의 들과 들도 들에 들에게 들로 적 적인 적으로
-    하다 한다 했다 하였다 합니다 했습니다 하는 하고 하며 하여 해 해서 해야 하기 하게 하지 하면 하도록 했고 했으며 했던 한 할 함
+    하다 한다 했다 하였다 합니다 했습니다 하는 하고 하며 하여 해 해서 해야 하기 하게 하지 하면 하도록 했고
+    했으며 했던 한 할 함
     되다 된다 됐다 되었다 됩니다 되는 되고 되어 돼 되지 되면 된 될
 """.split()
 _ENDINGS = (*_AFTER_VOWEL, *_AFTER_CONSONANT, *_AFTER_EITHER)
@@ -42,7 +47,7 @@ def find_nouns(words: pl.Series) -> tuple[str, ...]:
     alone = pl.lit(pl.Series(among(stems["stem"], words), dtype=pl.Boolean))
     attested = (pl.col("forms") + alone >= 2) & ((pl.col("cases") > 0) | alone)
     nouns = stems.filter(pl.when(long).then(pl.col("sure") | attested).otherwise(pl.col("cases") >= 3))["stem"]
-    # 경제에 is no noun for all its 경제에는 and 경제에도, nor 사람들 for 사람들이: those endings are the shorter stem's.
+    # 사람들이 and 사람들을 do not make 사람들 a noun: their endings are those of the shorter 사람.
     explained = readings.filter(among(readings["stem"], nouns)).filter(
         pl.col("stem").str.len_chars() == pl.col("stem").str.len_chars().min().over("word")
     )

@@ -9,12 +9,12 @@ import polars as pl
 from authorless.data.arrays import Array, positions
 from authorless.data.batch import Reading
 from authorless.data.corpus import Corpus
+from authorless.prepare.languages import UNKNOWN, function_words
 from authorless.prepare.pages import Cutting
 from authorless.prepare.parts import count_chosen
+from authorless.prepare.spelling import words_of
 from authorless.prepare.spool import Spool
 from authorless.prepare.words import among, lengths
-from authorless.prepare.spelling import words_of
-from authorless.prepare.languages import UNKNOWN, function_words
 from authorless.settings.prepare import PAPER
 
 

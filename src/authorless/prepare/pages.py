@@ -10,12 +10,12 @@ import polars as pl
 
 from authorless.data.arrays import Array, offsets_of
 from authorless.data.batch import Batch
+from authorless.data.preparation import Rule
 from authorless.data.text import PageTexts
 from authorless.prepare.chunks import Chunks, chunks_of, encode
 from authorless.prepare.parts import PageTokens
 from authorless.prepare.tokens import Lexicon
 from authorless.prepare.words import as_chunk, in_capitals, lower_case
-from authorless.data.preparation import Rule
 
 CALL_BYTES = 1 << 22
 # A longer document is paged in stretches of about this many characters, so that it needs no more memory than many.

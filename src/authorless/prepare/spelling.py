@@ -52,7 +52,10 @@ _BY_LANGUAGE = {
     "it": _ROMANCE,
     "ca": _ROMANCE | {r"(?i)(?:-(?:[mtsn]e|l[aoi]|l[eo]s|[nv]os|us|h[io])|'(?:[mtsnl]|[ln]s|h[io]))+$": ""},
     "pt": {r"(?i)(?:-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?))+$": ""},
-    "ro": {r"(?i)^(?:într|dintr|printr|[slnmiv]|[mțş]i|și|[nlt]e|de)-": "", r"(?i)-(?:[sltn]e|[ilo]|[mțşș]i|mă|vă)$": ""},
+    "ro": {
+        r"(?i)^(?:într|dintr|printr|[slnmiv]|[mțş]i|și|[nlt]e|de)-": "",
+        r"(?i)-(?:[sltn]e|[ilo]|[mțşș]i|mă|vă)$": "",
+    },
     "ga": {r"^(?:[DdMmBb]'|[tnh]-)": "", r"^(?:[tnh]|mb|gc|nd|bp|dt|bh)(\p{Lu})": "${1}"},
     "cy": {r"(?i)'(?:r|n|i|u|w|m|ch|th)$": ""},
     "mt": {r"(?i)^(?:i|[tmbs]a|[fbm]i|mil|lil|għa)?[lċdnrstxżz]-|^[bfmtx]'": ""},

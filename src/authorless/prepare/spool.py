@@ -12,13 +12,12 @@ from scipy import sparse
 from authorless.data.arrays import IN_MEMORY_BYTES, Array, allocate, offsets_of
 from authorless.data.batch import Catalogue, Reading
 from authorless.data.corpus import Corpus
-from authorless.data.text import PageTexts
-from authorless.prepare.pages import Call, Cutting, CutPages, calls_of, cut
-from authorless.prepare.parts import PageTokens, join_phrases, respell, sampled_forms, select_words
 from authorless.data.preparation import Preparation, Rule
+from authorless.data.text import PageTexts
 from authorless.prepare.conventions import WrittenForms
 from authorless.prepare.grammar import Grammar
-from authorless.prepare.chunks import encode
+from authorless.prepare.pages import Call, CutPages, Cutting, calls_of, cut
+from authorless.prepare.parts import PageTokens, join_phrases, respell, sampled_forms, select_words
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
 
@@ -124,7 +123,7 @@ class Spool:
         return WrittenForms(forms, tokens, alone, sparse.vstack(sample, format="csr"))
 
     def respell(self, words: pl.Series, preparation: Preparation) -> pl.DataFrame:
-        """Turn each form into its entry in `words`, and remove function words. Returns each `word` with its `removed`."""
+        """Turn each form into its entry in `words`, and remove function words. Returns those: `word`, `removed`."""
         capital = self.words().str.contains(r"^(?:\p{Ll}+')?[\p{Lu}\p{Lt}]").to_numpy()
         self._words, respelled = _Numbering(), SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
         number, distinct = self._words.of(words), self.words()

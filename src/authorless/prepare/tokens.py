@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array, offsets_of, run_of_entry
-from authorless.prepare.chunks import encode
 from authorless.data.preparation import Rule
+from authorless.prepare.chunks import encode
 from authorless.prepare.words import forms_of, written_words
 
 

@@ -9,12 +9,12 @@ import polars as pl
 
 from authorless.data.arrays import Array, positions
 from authorless.data.corpus import Corpus
-from authorless.prepare.chunks import chunks_of, encode
-from authorless.prepare.phrases import Phrases
-from authorless.prepare.tokens import Lexicon
 from authorless.data.preparation import Rule
+from authorless.prepare.chunks import chunks_of, encode
 from authorless.prepare.grammar import Grammar
+from authorless.prepare.phrases import Phrases
 from authorless.prepare.spelling import words_of
+from authorless.prepare.tokens import Lexicon
 
 
 class Passage(NamedTuple):

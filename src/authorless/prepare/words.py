@@ -51,9 +51,9 @@ _PARTINGS = {
     r"(\p{Ll}\p{Ll})\.(\p{Lu}\p{Ll})": "${1} ${2}",  # a sentence's end with no space after it
 }
 _MAY_PART = rf"\w[.,]\w|[,'{_APOSTROPHES}]\d|,\S"
-# 1914-18, 19th, 1990s, 2ème, 1970-х, 2020년, and a number with an elided word before it.
+# 1914-18, 19th, 1990s, 2ème, 1970-х, 2020년
 _NUMBER = (
-    rf"(?i)^[\W_{_DIGIT}]+(?:st|nd|rd|th|s|er|ers|re|ère|e|ème|eme|es|te[nrms]?|ste[nrms]?|de|[ºª]"
+    rf"(?i)^{_DIGIT}[\W_{_DIGIT}]*(?:st|nd|rd|th|s|er|ers|re|ère|e|ème|eme|es|te[nrms]?|ste[nrms]?|de|[ºª]"
     r"|[йяемх]|го|му|ые|ых|ом|ой|[년월일]\p{Hangul}{0,2})?$"
 )
 
@@ -91,11 +91,7 @@ def written_words(chunks: pl.Series, rule: Rule) -> pl.Series:
     if rule is not Rule.TERMS:
         return chunks.str.extract_all(_PATTERNS[rule])
     words = replaced(chunks, _MAY_PART, _PARTINGS).str.extract_all(_PATTERNS[rule])
-    rows = chunks.str.contains(_DIGIT).arg_true()
-    if not len(rows):
-        return words
-    number = pl.element().str.contains(_DIGIT) & pl.element().str.contains(_NUMBER)
-    return words.scatter(rows, words[rows].list.filter(~number))
+    return words.list.filter(~pl.element().str.contains(_NUMBER))
 
 
 def forms_of(written: pl.Series, rule: Rule) -> pl.Series:

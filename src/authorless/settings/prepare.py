@@ -52,7 +52,8 @@ class PrepareSettings(StageSettings):
     """Preparation"""
 
     preset: Literal["default", "paper"] = option(
-        "default", "paper: the first paper's words and four limits; no function words removed, no thinning, no adapting."
+        "default",
+        "paper: the first paper's words and limits, with no stop list, thinning or adapting.",
     )
     language: tuple[str, ...] = option(
         (), "Language whose function words go, such as de; may be repeated. Default: found.", metavar="CODE"

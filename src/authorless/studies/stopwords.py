@@ -52,7 +52,7 @@ class Stopwords(BeforeAfter):
 
     title = "When should stop words be removed?"
     # The usual limits would drop the very words under study.
-    limits = {"max_doc_share": 1.0, "min_word_length": 1}  # noqa: RUF012 (a ClassVar of Design)
+    limits = {"preset": "paper", "max_doc_share": 1.0, "min_word_length": 1}  # noqa: RUF012 (a ClassVar of Design)
 
     @classmethod
     def begin(cls, plan: Plan, job: Job) -> Job:

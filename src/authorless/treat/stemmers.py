@@ -10,8 +10,8 @@ from types import ModuleType
 import snowballstemmer as snowball
 from whoosh.lang import lovins
 
-from authorless.runtime.errors import UserError, import_extra, listing
 from authorless.prepare.languages import CODES, NAMES
+from authorless.runtime.errors import UserError, import_extra, listing
 
 Stems = Callable[[list[str]], list[str]]
 
