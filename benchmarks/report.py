@@ -23,6 +23,7 @@ from authorless import pipeline
 from authorless.data.arrays import allocate
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus
+from authorless.data.preparation import Preparation, Rule
 from authorless.data.priors import Priors
 from authorless.data.state import History, State
 from authorless.data.text import PageTexts
@@ -64,7 +65,7 @@ def in_books(corpus: Corpus, pages_of_a_book: int) -> Corpus:
         page_number=(place + 1).astype(np.int32),
         catalogue=Catalogue(books),
         text=text,
-        preparation={"rules": ["text"]},
+        preparation=Preparation(rules=(Rule.LETTERS,)),
     )
 
 

@@ -15,7 +15,8 @@ from authorless.run.guided import Guide
 from authorless.run.job import Job, timing
 from authorless.run.memory import require_memory
 from authorless.runtime import progress
-from authorless.settings import PrepareSettings, Settings, TreatSettings, option_names
+from authorless.settings import Settings, TreatSettings
+from authorless.settings.prepare import PAPER
 from authorless.settings.treat import COMMON_SHARE
 from authorless.settings.treatment_names import Treatment
 from authorless.train import compile_kernels, gpu, grid_for, train
@@ -34,12 +35,8 @@ def prepared(inputs: Any, settings: Settings) -> Job:
     with timing(seconds, "prepare"):
         options = settings.prepare
         reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
-        corpus = prepare(reading, options)
-    limits = {
-        name: corpus.preparation[name]
-        for name in option_names(PrepareSettings)
-        if getattr(options, name) is None and name in corpus.preparation
-    }
+        corpus = prepare(reading, options, settings.treat)
+    limits = {name: corpus.preparation[name] for name in PAPER}
     return Job(corpus, with_thinning(settings).changed(**limits), seconds=seconds)
 
 
@@ -47,7 +44,9 @@ def with_thinning(settings: Settings) -> Settings:
     """The settings with the share of common words decided. Tokens that the user has made are trained on as they are."""
     if settings.treat.thin_common is not None:
         return settings
-    return settings.changed(thin_common=0 if settings.prepare.pretokenized else COMMON_SHARE)
+    return settings.changed(
+        thin_common=0 if settings.prepare.pretokenized or settings.prepare.preset == "paper" else COMMON_SHARE
+    )
 
 
 def cleaned(job: Job) -> Job:

@@ -124,6 +124,6 @@ def infer(
     if counts["empty"]:
         say(f"Note: Documents with no word to go by ({counts['empty']:,}) have the status 'empty'.", "yellow")
     say(f"Read {counted(counts['documents'], 'document')}.")
-    stop_words = "" if new.state.corpus.preparation else ", the other tool's stop words among them"
+    stop_words = "" if new.state.corpus.preparation.recorded else ", the other tool's stop words among them"
     say(f"The model knows {counted(counts['tokens'], 'token')}, and lacks {counts['unknown_words']:,}{stop_words}.")
     say(f"Wrote {output}.", "bold")

@@ -28,6 +28,8 @@ def _parameter(setting: Field[Any], panel: str | None) -> inspect.Parameter:
     kind, default, names = kinds(setting)[0], setting.default, flag(setting.name)
     if get_origin(kind) is tuple:
         kind, default = list[str], None
+    elif setting.name in ("stoplist", "keep"):
+        kind = list[Path]  # as paths, so that they are not taken for words
     elif kind is Any:
         kind = str
     elif kind is bool and default:

@@ -81,7 +81,7 @@ def check(inputs: Any, *, settings: Settings) -> Findings:
     settings = pipeline.with_thinning(settings)
     options = replace(settings.prepare, passages=False)
     reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
-    corpus, problem = attempt(reading, options)
+    corpus, problem = attempt(reading, options, settings.treat)
     job, problem = (Job(corpus, settings), problem) if problem else _treated(Job(corpus, settings))
     rates = NO_RATES if job.rates is None else job.rates
     with progress.task("Looking for repeated text"):

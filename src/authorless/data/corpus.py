@@ -1,10 +1,9 @@
 """A corpus: a table with a row for each token, as flat arrays."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from authorless.data import fates
 from authorless.data.arrays import Array, counts_in_runs, joined, offsets_of, positions, run_of_entry, tally, total
 from authorless.data.batch import Catalogue
 from authorless.data.fates import Fate
+from authorless.data.preparation import Preparation
 from authorless.data.text import PageTexts
 from authorless.runtime import parallel
 
@@ -99,11 +99,12 @@ class Corpus:
         page_number: int32, each page's number in its document: from 1, or as the input gave it.
         catalogue: the documents and their metadata.
         ordered: whether the order of a page's tokens is that of the text.
-        preparation: JSON values: the limits as applied, what each dropped, and what it takes to prepare new text.
+        preparation: the limits as applied, what each dropped, and what it takes to prepare new text.
         text: the pages' original wording, if it was kept.
         tag: uint8, each token's index in `tag_names`. Only the prepared corpus has it.
         digest: uint64, for each page: a hash of its words before any limit, in any order.
         capitals: float32, for each prepared word: the share of its tokens written with a capital.
+        left_out: `word`, its tokens `removed`, and the step as `reason`, for the words that preparation dropped.
         lineage: None for the prepared corpus itself.
     """
 
@@ -114,12 +115,13 @@ class Corpus:
     page_number: Array
     catalogue: Catalogue
     ordered: bool = True
-    preparation: Mapping[str, Any] = field(default_factory=dict)
+    preparation: Preparation = field(default_factory=Preparation)
     text: PageTexts | None = None
     tag: Array | None = None
     tag_names: tuple[str, ...] = ()
     digest: Array | None = None
     capitals: Array | None = None
+    left_out: pl.DataFrame | None = None
     lineage: Lineage | None = None
 
     @classmethod

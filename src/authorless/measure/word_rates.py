@@ -41,7 +41,7 @@ def _counts_before_thinning(corpus: Corpus, words: pl.Series) -> sparse.csr_arra
     shape = len(sources) + 1, len(words) + 1
     column = positions(current_names(corpus, prepared.vocabulary), words) % shape[1]
     # A page that was too short from the start was never subsampled; one that subsampling made short was.
-    row = np.where(prepared.lengths >= corpus.preparation.get("min_tokens", 0), sources.of_page % shape[0], -1)
+    row = np.where(prepared.lengths >= corpus.preparation.min_tokens, sources.of_page % shape[0], -1)
 
     def count(shard: Shard) -> sparse.csr_array:
         fate, source = corpus.fate[shard.tokens], shard.spread(row)

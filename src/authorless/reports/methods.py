@@ -64,8 +64,12 @@ def _preparation(results: Results, options: Mapping[str, Any]) -> list[str]:
     if not results.corpus.ordered:
         tokens = "given as word counts"
     else:
-        tokens = "taken as already tokenised" if applied.get("pretokenized", True) else "tokenised and lower-cased"
-    size = f" of about {applied['page_words']:,} words" if applied.get("page_words") and results.corpus.ordered else ""
+        tokens = (
+            "taken as already tokenised"
+            if applied.pretokenized or not applied.recorded
+            else "tokenised and lower-cased"
+        )
+    size = f" of about {applied.page_words:,} words" if applied.page_words and results.corpus.ordered else ""
     pages = f", in {counted(summary['pages'], 'page')}{size}" if summary["pages"] > summary["documents"] else ""
     limits = [
         text.format(applied[name])
@@ -74,15 +78,15 @@ def _preparation(results: Results, options: Mapping[str, Any]) -> list[str]:
             ("max_doc_share", (1,), "on more than {:.1%} of pages"),
             ("min_docs", (0, 1), "on fewer than {} pages"),
         )
-        if applied.get(name) not in (None, *idle)
+        if applied[name] not in idle
     ]
     return [
         f"We modelled {counted(summary['documents'], 'document')}{sources}, {tokens}{pages}.",
         "Frequent collocations were joined into single words." * options["phrases"],
         "Only the words of a given vocabulary were kept." * (options["vocabulary"] is not None),
         f"Words {series(limits, 'or').replace('.0%', '%')} were dropped." * bool(limits),
-        f"Pages with fewer than {applied.get('min_tokens')} tokens were not trained on, and their topics were inferred."
-        * (applied.get("min_tokens", 0) > 1),
+        f"Pages with fewer than {applied.min_tokens} tokens were not trained on, and their topics were inferred."
+        * (applied.min_tokens > 1),
     ]
 
 
@@ -153,7 +157,7 @@ def _training(results: Results) -> list[str]:
     train, state, summary = results.settings.train, results.job.trained, results.summary
     model = f"latent Dirichlet allocation (Blei et al. 2003) with {counted(state.topic_count, 'topic')}"
     final = f"Σα = {state.alpha.sum():.3g} and β = {state.beta:.3g}"
-    if not results.corpus.preparation:
+    if not results.corpus.preparation.recorded:
         return [f"The topics are those of {model}, with {final}; they were trained with other software."]
     priors = f"The priors were fixed at {final}."
     if state.history.updates:

@@ -10,6 +10,7 @@ from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
 
 _LIMITS = {
+    "function_words": "Function words",
     "vocabulary": "Not in the given vocabulary",
     "min_word_length": "Words of fewer than {} characters",
     "max_doc_share": "Words on more than {:.0%} of pages",
@@ -105,8 +106,12 @@ def ledger(results: Results) -> list[tuple[str, int, list[str]]]:
     """What became of the tokens that were found: each step, how many it took, and some of the words."""
     summary, preparation = results.summary, results.corpus.preparation
     steps = [
-        (_LIMITS.get(limit, limit).format(preparation.get(limit)), lost["tokens"], lost["examples"][:_EXAMPLES])
-        for limit, lost in preparation.get("dropped", {}).items()
+        (
+            _LIMITS.get(limit, limit).format(getattr(preparation, limit, None)),
+            lost.tokens,
+            list(lost.examples[:_EXAMPLES]),
+        )
+        for limit, lost in preparation.dropped.items()
         if limit != "min_tokens"
     ]
     removed = summary["tokens_removed_as"]

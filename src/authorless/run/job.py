@@ -123,7 +123,9 @@ class Job:
         digest = hashlib.sha256(json.dumps(options, sort_keys=True).encode())
         digest.update("\n".join(prepared.vocabulary).encode())
         digest.update(prepared.offsets.astype("<i8").tobytes())
-        if not prepared.preparation and self.state is not None:  # another tool's, whose settings we do not know
+        if (
+            not prepared.preparation.recorded and self.state is not None
+        ):  # another tool's, with unknown settings
             digest.update(self.state.sha256().encode())
         return digest.hexdigest()[:16]
 
@@ -141,7 +143,7 @@ class Job:
     @property
     def all_notes(self) -> tuple[str, ...]:
         """Those of reading and preparation, and then the job's own."""
-        return (*self.corpus.catalogue.notes, *self.corpus.preparation.get("notes", ()), *self.notes)
+        return (*self.corpus.catalogue.notes, *self.corpus.preparation.notes, *self.notes)
 
     def named(self, labels: Mapping[int, str | None], notes: Mapping[int, str | None]) -> Self:
         """This job with some topics' names and notes replaced. A blank one takes the old one away."""

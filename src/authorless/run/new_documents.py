@@ -36,7 +36,7 @@ class NewDocuments:
     """
 
     def __init__(self, model: Results, inputs: Any, asked: Settings) -> None:
-        trained, pretokenized = model.settings, model.corpus.preparation.get("pretokenized", False)
+        trained, pretokenized = model.settings, model.corpus.preparation.pretokenized
         reading = read(
             inputs, asked.read, vocabulary=asked.prepare.vocabulary, pretokenized=pretokenized, like=trained.read
         )

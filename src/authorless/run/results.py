@@ -14,6 +14,7 @@ from authorless import __version__
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.measure.coherence import coherence, npmi
+from authorless.measure.dropped import dropped_words
 from authorless.measure.kinds import KINDS, kinds
 from authorless.measure.prevalence import mean_shares
 from authorless.measure.shares import Shares, status
@@ -69,6 +70,11 @@ class Results:
     def source_words(self) -> pl.DataFrame:
         """`topic`, `source`, `word`, `count`: the words in which a topic's main sources differ from the rest."""
         return source_words(self.whole)
+
+    @cached_property
+    def dropped(self) -> pl.DataFrame:
+        """`word`, `count`, `removed` and `reason`, for each word that lost tokens other than to subsampling."""
+        return dropped_words(self.corpus)
 
     @cached_property
     def top_words(self) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
-from authorless.prepare.words import as_words
+from authorless.prepare import as_words
 from authorless.runtime.errors import UserError
 
 _TERM = re.compile(r'["“”]([^"“”]+)["“”]|([^\s,"“”]+)')
@@ -48,7 +48,7 @@ def uses(corpus: Corpus, terms: Sequence[str]) -> Array:
         counts = [pl.col("text").str.count_matches(_pattern(term)).alias(str(n)) for n, term in enumerate(terms)]
         texts = pl.scan_parquet(sorted(prepared.text.folder.glob("[0-9]*.parquet")), glob=False)
         found[:] = texts.select(counts).collect(engine="streaming").to_numpy()
-    for n, spelling in enumerate(as_words(terms, prepared.preparation.get("pretokenized", False))):
+    for n, spelling in enumerate(as_words(terms, prepared.preparation)):
         pattern = "^" + pl.Series([terms[n].lower()]).str.escape_regex()[0].replace(r"\*", ".*") + "$"
         matches = prepared.vocabulary.str.contains(pattern) if "*" in terms[n] else prepared.vocabulary == spelling
         if (wanted := matches.to_numpy()).any():

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from authorless.data.preparation import Preparation
 from authorless.data.state import History
 from authorless.run.edits import Edit
 
@@ -25,7 +26,7 @@ class CorpusRecord(msgspec.Struct, frozen=True):
     """The fields of a `Corpus` that have these names."""
 
     ordered: bool
-    preparation: dict[str, Any]
+    preparation: Preparation
     tag_names: tuple[str, ...]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -74,17 +73,6 @@ def _catalogue(record: CatalogueRecord, documents: pl.DataFrame) -> Catalogue:
     return Catalogue(documents, sources, record.source_origin, record.columns, record.notes)
 
 
-def _preparation(record: dict[str, Any]) -> dict[str, Any]:
-    """The record by which new text is cut and numbered. A model from another tool has none."""
-    counts = [record.get(name, 0) for name in ("page_words", "min_word_length", "min_tokens")]
-    pairs = record.get("phrases", [])
-    lists = [record.get(name, []) for name in ("common_words", "rules", "notes")] + pairs
-    require(all(isinstance(count, int) and 0 <= count < 2**63 for count in counts), "its limits are invalid")
-    listed = all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists)
-    require(listed and all(len(pair) == 2 for pair in pairs), "its lists of words are invalid")
-    return record
-
-
 def _prepared(manifest: Manifest, files: FolderParts) -> Corpus:
     vocabulary, documents, described = files.words("vocabulary"), files.table("documents"), manifest.corpus
     word = files.array("word", np.uint32, below=len(vocabulary))
@@ -102,12 +90,13 @@ def _prepared(manifest: Manifest, files: FolderParts) -> Corpus:
         files.array("page_number", np.int32, pages),
         _catalogue(manifest.catalogue, documents),
         described.ordered,
-        _preparation(described.preparation),
+        described.preparation,
         text=files.text(pages),
         tag=files.array("tag", np.uint8, len(word), below=len(tags)) if "tag" in files else None,
         tag_names=tags,
         digest=files.array("digest", np.uint64, pages) if "digest" in files else None,
         capitals=files.array("capitals", np.float32, len(vocabulary), below=2) if "capitals" in files else None,
+        left_out=files.table("left_out") if "left_out" in files else None,
     )
 
 

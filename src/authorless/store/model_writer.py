@@ -140,7 +140,10 @@ def _as_parquet(table: pl.Series | pl.DataFrame) -> Iterator[bytes]:
 
 def _parts(job: Job) -> dict[str, Any]:
     """Those that are not the state's."""
-    parts = {name: getattr(job.corpus.prepared, name) for name in (*PREPARED_ARRAYS, "vocabulary", "documents", "text")}
+    parts = {
+        name: getattr(job.corpus.prepared, name)
+        for name in (*PREPARED_ARRAYS, "vocabulary", "documents", "text", "left_out")
+    }
     parts |= treatment_parts(job.corpus) | {f"pilot_{name}": array for name, array in job.pilot.items()}
     return {name: part for name, part in (parts | {"rates": job.rates}).items() if part is not None}
 
@@ -149,7 +152,7 @@ def _manifest(job: Job, journal: str, files: Entries) -> Manifest:
     corpus, catalogue = job.corpus.prepared, job.corpus.catalogue
     return Manifest(
         settings=job.settings.stored(),
-        corpus=CorpusRecord(corpus.ordered, dict(corpus.preparation), corpus.tag_names),
+        corpus=CorpusRecord(corpus.ordered, corpus.preparation, corpus.tag_names),
         catalogue=CatalogueRecord(
             catalogue.source_columns, catalogue.source_origin, catalogue.columns, catalogue.notes
         ),

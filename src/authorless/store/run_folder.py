@@ -43,7 +43,7 @@ MODEL, BASELINE = "model", "baseline"
 DERIVED_DATA, SEEDS = "derived", "seeds"  # folders in `model`, whose contents hold for one trained state
 VIEWS = (
     *("summary.json", "report.html", "topics.csv", "words.csv", "documents.csv", "pages.parquet"),
-    *("sources.csv", "other_sources.csv", "removed.csv", "duplicates.csv", "methods.txt"),
+    *("sources.csv", "other_sources.csv", "removed.csv", "dropped.csv", "duplicates.csv", "methods.txt"),
     *("dropped.csv", "source_words.csv"),
 )
 
@@ -263,6 +263,7 @@ def write_tables(results: Results, folder: Path) -> None:
         write_parquet(folder / "pages.parquet", results.page_chunks())
         write_csv(folder / "sources.csv", results.source_chunks())
         write_csv(folder / "removed.csv", results.removed)
+        write_csv(folder / "dropped.csv", results.dropped)
         write_csv(folder / "duplicates.csv", results.repeats.groups)
         if others := results.corpus.catalogue.source_columns[1:]:
             chunks = (

@@ -35,7 +35,7 @@ class Design(ABC):
     job: Job
 
     title: ClassVar[str]
-    limits: ClassVar[Mapping[str, Any]] = {}
+    limits: ClassVar[Mapping[str, Any]] = {"preset": "paper"}
 
     @classmethod
     def begin(cls, plan: Plan, job: Job) -> Job:

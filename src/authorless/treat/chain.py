@@ -3,19 +3,20 @@
 import numpy as np
 
 from authorless.data.corpus import Corpus, Fate
+from authorless.prepare.word_lists import word_list
 from authorless.runtime.errors import UserError
 from authorless.settings import TreatSettings
 from authorless.treat.duplicates import dedupe
 from authorless.treat.stem import check_stemmer, stem
-from authorless.treat.stoplist import check_stoplist, remove_stop_words
+from authorless.treat.stoplist import remove_stop_words, stop_mask
 
 LEAST_SURVIVING = 0.1
 
 
 def check_treatments(settings: TreatSettings) -> None:
     """Raise the error for a missing list or an unknown stemmer now, before any long work."""
-    check_stoplist(settings.stoplist)
-    check_stoplist(settings.keep, "--keep")
+    word_list(settings.stoplist)
+    word_list(settings.keep, "--keep")
     check_stemmer(settings.stem)
 
 
@@ -23,13 +24,13 @@ def clean(corpus: Corpus, settings: TreatSettings) -> Corpus:
     """Apply the treatments that come before subsampling."""
     corpus = dedupe(corpus, settings.dedupe)
     if settings.stoplist is not None:
-        corpus = remove_stop_words(corpus, settings.stoplist)
-    return corpus if settings.stem is None else stem(corpus, settings.stem)
+        corpus = remove_stop_words(corpus, settings.stoplist, settings.keep)
+    return corpus if settings.stem is None else stem(corpus, settings.stem, stop_mask(corpus, settings.keep))
 
 
 def without_shortened_pages(before: Corpus, after: Corpus) -> Corpus:
     """Leave out the pages that subsampling took under the least length to train on."""
-    least = before.preparation.get("min_tokens", 0)
+    least = before.preparation.min_tokens
     return after.drop_pages((after.lengths < least) & (before.lengths >= least), Fate.SHORT)
 
 
