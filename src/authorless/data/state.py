@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +15,8 @@ from authorless.data.fates import kept_topics
 from authorless.data.priors import Priors
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
+
+Stop = Literal["asked", "settled", "limit"]
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,16 @@ class History:
     trace: tuple[tuple[int, float], ...] = ()
     updates: int = 0
     changed_at: int = 0
-    stop: Literal["asked", "settled", "limit"] | None = None
+    stop: Stop | None = None
     pilot_sweeps: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "trace", tuple((int(sweep), float(value)) for sweep, value in self.trace))
+        if not isinstance(self.trace, tuple):  # as it comes from JSON
+            object.__setattr__(self, "trace", tuple((int(sweep), float(value)) for sweep, value in self.trace))
         counts_fit = (
             0 <= self.updates <= self.all_sweeps and self.pilot_sweeps >= 0 and 0 <= self.changed_at <= self.sweeps
         )
-        if not counts_fit or self.stop not in (None, "asked", "settled", "limit"):
+        if not counts_fit or self.stop not in (None, *get_args(Stop)):
             raise UserError("The record of a model's sweeps is invalid.")
 
     @property

@@ -1,24 +1,37 @@
 """Has training run long enough?"""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
+from authorless.data.state import State
+from authorless.runtime.wording import counted
+from authorless.settings import TrainSettings
+from authorless.train.schedule import TYPICAL_SWEEPS, Schedule, Trend
 
-CLIMBING = 0.01  # nats per token in 100 sweeps
-_LEAST_POINTS = 5
 
+def trend(state: State, settings: TrainSettings) -> Trend | None:
+    """Whether the likelihood was rising, level or falling when training ended; None if the run is too short to tell.
 
-def still_climbing(trace: Sequence[tuple[int, float]]) -> bool | None:
-    """Whether the log likelihood rises over the last quarter of a trace; None if it is too short to tell.
-
-    The slope of a straight line through those points must exceed `CLIMBING`, and twice its own standard error: the
-    trace of a small corpus is noisy.
-
-    >>> [still_climbing([(n, -9 + slope * n) for n in range(10, 500, 10)]) for slope in (0.001, 0.00001)]
-    [True, False]
+    It is the rule that ends a run by default. Changes made after the last sweep do not alter the answer.
     """
-    if len(trace) < _LEAST_POINTS:
-        return None
-    sweep, value = np.array(trace[-max(len(trace) // 4, _LEAST_POINTS) :]).T
-    (slope, _), covariance = np.polyfit(sweep - sweep.mean(), value, 1, cov=True)
-    return bool(slope > max(CLIMBING / 100, 2 * np.sqrt(covariance[0, 0])))
+    history = state.history
+    if history.stop == "settled":
+        return "level"
+    if history.changed_at == history.sweeps:
+        history = replace(history, changed_at=0)
+    return Schedule.of(settings).trend(history, len(state.topic))
+
+
+def convergence(state: State, settings: TrainSettings) -> str:
+    """A sentence or two on whether to train for longer. Empty for a model that was trained elsewhere."""
+    if not state.history.all_sweeps:
+        return ""
+    after = f"after {counted(state.sweeps, 'sweep')}"
+    longer = f"`authorless resume RUN --sweeps {max(2 * state.sweeps, TYPICAL_SWEEPS)}` trains for longer."
+    match trend(state, settings):
+        case "level":
+            return f"The fit had levelled off {after}."
+        case "rising":
+            return f"The fit was still improving {after}. {longer}"
+        case "falling":
+            return f"The fit was falling {after}, so the model had not settled. {longer}"
+    return f"The run ended {after}, too soon to tell whether the fit had levelled off. {longer}"

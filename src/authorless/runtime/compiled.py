@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
@@ -47,9 +48,18 @@ class _Cache(FunctionCache):
         modules = _compiled_imports(self._py_func.__module__, set())
         return *super()._index_key(sig, codegen), *map(_digest, sorted(modules))
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # An index is unpickled before its age is checked, and an earlier version's may name classes that are gone.
+        try:
+            return super().load_overload(sig, target_context)
+        except (AttributeError, ImportError, TypeError, EOFError, UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, sig: Any, data: Any) -> None:
         # A full disk only means compiling again next time.
-        with suppress(OSError):
+        with suppress(OSError, AttributeError, ImportError):
             super().save_overload(sig, data)
 
 

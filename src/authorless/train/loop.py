@@ -8,19 +8,18 @@ import numpy as np
 
 from authorless.data.arrays import allocate, uniforms
 from authorless.data.corpus import SHARD_TOKENS, Corpus
-from authorless.data.priors import Priors
-from authorless.data.state import History, State
+from authorless.data.state import History, State, Stop
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 from authorless.train import optimise
-from authorless.train.engine import Engine
+from authorless.train.engine import Engine, Histograms
 from authorless.train.grid import grid_for
 from authorless.train.likelihood import likelihood_of, page_lengths
+from authorless.train.schedule import MOST_SWEEPS, TRACE_INTERVAL, Schedule, expected_sweeps, first_priors
 
 Checkpoint = Callable[[Callable[[], State]], None]
 
-TRACE_INTERVAL = 10
 EVIDENCE = "alpha_evidence"  # its name in `State.carry`
 FIRST_TOPICS_STREAM = 0x70_1C5
 
@@ -28,7 +27,7 @@ FIRST_TOPICS_STREAM = 0x70_1C5
 def train(
     corpus: Corpus, settings: TrainSettings, *, start: State | None = None, checkpoint: Checkpoint | None = None
 ) -> State:
-    """Fit LDA by collapsed Gibbs sampling, up to `settings.sweeps` sweeps in all.
+    """Fit LDA by collapsed Gibbs sampling, up to `settings.sweeps` sweeps in all, or until the model has settled.
 
     Args:
         start: a state of this corpus to go on from. The result is that of an unbroken run.
@@ -41,23 +40,33 @@ def train(
     """
     settings = replace(settings, grid=settings.grid or grid_for(corpus))
     start = _first_state(corpus, settings) if start is None else _checked(start, corpus, settings)
+    left = float(
+        expected_sweeps(settings) - (start.sweeps if settings.sweeps is not None else start.history.all_sweeps)
+    )
+    left = max(left, 60 if settings.sweeps is None else 0)
     with (
-        progress.task(f"Training {settings.topics} topics", max(settings.sweeps - start.sweeps, 0)) as advance,
+        progress.task(f"Training {settings.topics} topics", left) as advance,
         closing(_engine(start, settings)) as engine,
     ):
         chain = _Chain(engine, start, settings)
         while True:
             if checkpoint is not None:
                 checkpoint(chain.state)
-            if chain.sweeps >= settings.sweeps:
+            if _is_over(chain.history, settings):
                 return chain.state()
             chain.step()
-            advance(1)
+            done = 1 if settings.sweeps is not None else min(1, left / 30)  # the bar slows as a forecast runs out
+            left -= done
+            advance(done)
 
 
 def is_finished(state: State, settings: TrainSettings) -> bool:
     """Whether `train` would make no more sweeps from a state."""
-    return state.sweeps >= settings.sweeps
+    return _is_over(state.history, settings)
+
+
+def _is_over(history: History, settings: TrainSettings) -> bool:
+    return history.stop in ("settled", "limit") if settings.sweeps is None else history.sweeps >= settings.sweeps
 
 
 def compile_kernels(settings: TrainSettings) -> None:
@@ -101,7 +110,7 @@ def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
     for first in range(0, len(topic), SHARD_TOKENS):
         part = topic[first : first + SHARD_TOKENS]
         part[:] = uniforms(settings.seed, FIRST_TOPICS_STREAM, first, len(part)) * settings.topics
-    return State(corpus, topic, Priors(np.full(settings.topics, settings.alpha_sum / settings.topics), settings.beta))
+    return State(corpus, topic, first_priors(corpus, settings))
 
 
 def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
@@ -122,39 +131,41 @@ class _Chain:
     """An engine, with the priors and the record of the sweeps so far."""
 
     def __init__(self, engine: Engine, start: State, settings: TrainSettings) -> None:
-        self.engine, self.settings, self.corpus = engine, settings, start.corpus
-        self.priors, self.sweeps, self.trace = start.priors, start.sweeps, list(start.trace)
-        self.updates, self.changed_at = start.history.updates, start.history.changed_at
-        self.pilot_sweeps = start.history.pilot_sweeps
+        self.engine, self.asked, self.schedule = engine, settings.sweeps, Schedule.of(settings)
+        self.corpus, self.priors, self.history = start.corpus, start.priors, start.history
         self.evidence = start.carry.get(EVIDENCE, np.zeros(start.topic_count + 1))
         self.lengths = page_lengths(start.corpus)
 
     def step(self) -> None:
-        """Sweep once. Like Mallet, pool the evidence for α over every tenth sweep since its last update."""
-        self.sweeps += 1
-        number = self.pilot_sweeps + self.sweeps
-        self.engine.sweep(number, self.priors.alpha, self.priors.beta)
-        interval = self.settings.optimize_interval
-        optimizing = interval > 0 and number > self.settings.burn_in
-        updating = optimizing and number % interval == 0
-        pooling = updating or (optimizing and number % min(10, interval) == 0)
-        tracing = self.sweeps % TRACE_INTERVAL == 0
-        if not (pooling or tracing):
-            return
-        counts, word_count = self.engine.histograms(), len(self.corpus.vocabulary)
-        if pooling:
-            self.evidence = self.evidence + optimise.alpha_evidence(counts, self.lengths, self.priors.alpha)
-        if updating:
-            alpha = optimise.next_alpha(self.priors.alpha, self.evidence)
-            self.priors = replace(
-                self.priors, alpha=alpha, beta=optimise.next_beta(self.priors.beta, counts, word_count)
-            )
-            self.evidence, self.updates = np.zeros_like(self.evidence), self.updates + 1
-        if tracing:
-            self.trace.append((self.sweeps, likelihood_of(counts, self.lengths, word_count, self.priors)))
+        """Sweep once, and then do what the schedule says."""
+        self.history = history = replace(self.history, sweeps=self.history.sweeps + 1, stop=None)
+        self.engine.sweep(history.all_sweeps, self.priors.alpha, self.priors.beta)
+        pooling, tracing = self.schedule.pools_after(history.all_sweeps), history.sweeps % TRACE_INTERVAL == 0
+        if pooling or tracing:
+            counts = self.engine.histograms()
+            if pooling:
+                self.evidence = self.evidence + optimise.alpha_evidence(counts, self.lengths, self.priors.alpha)
+            if self.schedule.updates_after(history.all_sweeps):
+                self._update(counts)
+            if tracing:
+                value = likelihood_of(counts, self.lengths, len(self.corpus.vocabulary), self.priors)
+                self.history = replace(self.history, trace=(*history.trace, (history.sweeps, value)))
+        self.history = replace(self.history, stop=self._reason_to_stop(tracing))
+
+    def _update(self, counts: Histograms) -> None:
+        alpha = optimise.next_alpha(self.priors.alpha, self.evidence)
+        for _ in range(self.schedule.alpha_steps - 1):
+            alpha = optimise.next_alpha(alpha, optimise.alpha_evidence(counts, self.lengths, alpha))
+        beta = optimise.next_beta(self.priors.beta, counts, len(self.corpus.vocabulary))
+        self.priors, self.evidence = replace(self.priors, alpha=alpha, beta=beta), np.zeros_like(self.evidence)
+        self.history = replace(self.history, updates=self.history.updates + 1)
+
+    def _reason_to_stop(self, traced: bool) -> Stop | None:
+        if self.asked is not None:
+            return "asked" if self.history.sweeps >= self.asked else None
+        if traced and self.schedule.trend(self.history, len(self.corpus.word)) == "level":
+            return "settled"
+        return "limit" if self.history.sweeps >= MOST_SWEEPS else None
 
     def state(self) -> State:
-        topic, carry = self.engine.snapshot(), {EVIDENCE: self.evidence}
-        stop = "asked" if self.sweeps >= self.settings.sweeps else None
-        history = History(self.sweeps, tuple(self.trace), self.updates, self.changed_at, stop, self.pilot_sweeps)
-        return State(self.corpus, topic, self.priors, history, carry)
+        return State(self.corpus, self.engine.snapshot(), self.priors, self.history, {EVIDENCE: self.evidence})
