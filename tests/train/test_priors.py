@@ -22,7 +22,7 @@ def test_gains_are_differences_of_the_digamma_function(prior):
 
 def test_alpha_takes_one_and_a_half_of_mallets_steps_on_the_pooled_counts():
     saved, corpus = [], mallet_state().corpus
-    end = train(corpus, TrainSettings(topics=6, sweeps=80), checkpoint=lambda state: saved.append(state()))
+    end = train(corpus, TrainSettings(topics=6, sweeps=80, burn_in=50), checkpoint=lambda state: saved.append(state()))
     assert np.array_equal(saved[59].alpha, np.full(6, 5 / 6))
     alpha, pooled = saved[79].alpha, np.vstack([saved[sweep].page_topic.toarray() for sweep in (70, 80)])
     above = (digamma(pooled + alpha) - digamma(alpha)).sum(axis=0) + 1.001

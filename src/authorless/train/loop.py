@@ -1,7 +1,7 @@
 """The training loop: sweeps, updates of the priors, the trace and checkpoints."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from authorless.train import optimise
 from authorless.train.engine import Engine, Histograms
 from authorless.train.grid import grid_for
 from authorless.train.likelihood import likelihood_of, page_lengths
-from authorless.train.schedule import MOST_SWEEPS, TRACE_INTERVAL, Schedule, expected_sweeps, first_priors
+from authorless.train.schedule import MOST_SWEEPS, TRACE_INTERVAL, TYPICAL_SWEEPS, Schedule, first_priors
 
 Checkpoint = Callable[[Callable[[], State]], None]
 
@@ -40,14 +40,7 @@ def train(
     """
     settings = replace(settings, grid=settings.grid or grid_for(corpus))
     start = _first_state(corpus, settings) if start is None else _checked(start, corpus, settings)
-    left = float(
-        expected_sweeps(settings) - (start.sweeps if settings.sweeps is not None else start.history.all_sweeps)
-    )
-    left = max(left, 60 if settings.sweeps is None else 0)
-    with (
-        progress.task(f"Training {settings.topics} topics", left) as advance,
-        closing(_engine(start, settings)) as engine,
-    ):
+    with _progress(start.history, settings) as advance, closing(_engine(start, settings)) as engine:
         chain = _Chain(engine, start, settings)
         while True:
             if checkpoint is not None:
@@ -55,9 +48,7 @@ def train(
             if _is_over(chain.history, settings):
                 return chain.state()
             chain.step()
-            done = 1 if settings.sweeps is not None else min(1, left / 30)  # the bar slows as a forecast runs out
-            left -= done
-            advance(done)
+            advance()
 
 
 def is_finished(state: State, settings: TrainSettings) -> bool:
@@ -88,6 +79,22 @@ def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
     from authorless.train.cpu.blocks import size_in_bytes
 
     return size_in_bytes(corpus.lengths, corpus.word_counts, settings.topics, settings.grid or grid_for(corpus))
+
+
+@contextmanager
+def _progress(history: History, settings: TrainSettings) -> Iterator[Callable[[], None]]:
+    """A bar, and the function to call after each sweep. It slows down near an end that is only a forecast."""
+    asked = settings.sweeps
+    left: float = max(TYPICAL_SWEEPS - history.all_sweeps, 100) if asked is None else asked - history.sweeps
+    with progress.task(f"Training {settings.topics} topics", max(left, 0)) as advance:
+
+        def swept() -> None:
+            nonlocal left
+            step = min(1, left / 50) if asked is None else 1
+            left -= step
+            advance(step)
+
+        yield swept
 
 
 def _engine(start: State, settings: TrainSettings) -> Engine:
