@@ -14,7 +14,6 @@ from authorless.data.corpus import Corpus
 from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.measure import prevalence
-from authorless.measure.convergence import still_climbing
 from authorless.measure.distinctive import one_source_words, ranked_words
 from authorless.measure.intervals import as_ordered, intervals
 from authorless.measure.shares import Shares
@@ -137,9 +136,3 @@ def test_a_long_page_is_cut_to_where_the_topic_is_and_copies_are_shown_once():
     assert text in texts[0]
     assert len(text) <= passages.LONGEST
     assert [text[start : start + length] for start, length, _ in np.reshape(marks, (-1, 3))] == ["Whale", "WHALE"]
-
-
-def test_noise_is_not_taken_for_a_climb_and_a_short_trace_gets_no_verdict():
-    noisy = [(10 * n, -6 + 0.2 * (n % 2) + 0.002 * n) for n in range(40)]
-    assert still_climbing(noisy) is False
-    assert still_climbing(noisy[:3]) is None

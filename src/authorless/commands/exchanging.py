@@ -90,7 +90,7 @@ def _mallets_tables(doc_topics: File, topic_words: File, topic_keys: File, setti
         raise UserError("There is no model to audit. Give a Mallet state, or both --doc-topics and --topic-words.")
     keys = existing(topic_keys, "--topic-keys") if topic_keys else None
     files = existing(doc_topics, "--doc-topics"), existing(topic_words, "--topic-words")
-    return read_tables(*files, keys, settings.train.beta)
+    return read_tables(*files, keys, settings.train.mallet_priors.beta)
 
 
 # Mallet's own output may have the same names as ours, and is never replaced.

@@ -69,9 +69,9 @@ def sampled_state(model: Distributions, documents: Documents, settings: Settings
             "The documents fit their own rows of θ no better than other rows. Either the corpus is not in the "
             "model's order, and these measures are wrong, or the model has learned nothing."
         )
-    alpha = np.full(phi.shape[1], train.alpha_sum / phi.shape[1]) if model.alpha is None else model.alpha
+    alpha = np.full(phi.shape[1], train.mallet_priors.alpha_sum / phi.shape[1]) if model.alpha is None else model.alpha
     topic = _draw(corpus, theta, row_of_page, phi, train.seed)
-    return State(corpus, topic, Priors(alpha, model.beta or train.beta)), tuple(notes)
+    return State(corpus, topic, Priors(alpha, model.beta or train.mallet_priors.beta)), tuple(notes)
 
 
 def _require_topics(model: Distributions, words: pl.Series) -> None:

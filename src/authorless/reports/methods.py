@@ -11,6 +11,7 @@ from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
 from authorless.settings import TreatSettings
 from authorless.settings.treatment_names import Treatment
+from authorless.train.schedule import Schedule
 
 REFERENCES = {
     "Blei et al. 2003": "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
@@ -161,10 +162,12 @@ def _training(results: Results) -> list[str]:
         return [f"The topics are those of {model}, with {final}; they were trained with other software."]
     priors = f"The priors were fixed at {final}."
     if state.history.updates:
+        schedule, given = Schedule.of(train), train.mallet_priors
+        first = "large and symmetric" if train.starts_warm else f"at Σα = {given.alpha_sum:g} and β = {given.beta:g}"
         priors = (
-            f"The priors began at Σα = {train.alpha_sum:g} and β = {train.beta:g}, and were optimised, with an "
-            f"asymmetric α (Wallach et al. 2009), every {train.optimize_interval} sweeps after the first "
-            f"{train.burn_in}, ending at {final}."
+            f"The priors began {first}, and were optimised, with an "
+            f"asymmetric α (Wallach et al. 2009), every {schedule.interval} sweeps after the first "
+            f"{schedule.burn_in}, ending at {final}."
         )
     return [
         f"We fitted {model} by collapsed Gibbs sampling (Griffiths and Steyvers 2004), for "

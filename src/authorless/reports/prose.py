@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from authorless.measure.convergence import still_climbing
+from authorless.measure.convergence import trend
 from authorless.measure.dwindled import dwindled
 from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
@@ -93,11 +93,13 @@ def opening(results: Results) -> list[str]:
 
 def training_advice(results: Results) -> str:
     """Whether to train further, and how."""
-    sweeps, climbing = results.state.sweeps, still_climbing(results.state.trace)
+    sweeps, climbing = results.state.sweeps, trend(results.state, results.settings.train)
     further = f"To go on from here, run: authorless resume RUN --sweeps {max(2 * sweeps, 1000)}"
     if climbing is None:
         return f"{counted(sweeps, 'sweep')} are too few to tell whether the topics have settled. {further}"
-    if climbing:
+    if climbing == "falling":
+        return f"The fit was falling after {sweeps:,} sweeps, so the topics had not settled. {further}"
+    if climbing == "rising":
         return f"The fit was still climbing after {sweeps:,} sweeps, so the topics may yet improve. {further}"
     return f"The fit had levelled off after {sweeps:,} sweeps. More training is unlikely to change the topics much."
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from authorless.measure.convergence import still_climbing
+from authorless.measure.convergence import trend
 from authorless.measure.distinctive import one_source_bits
 from authorless.reports import entry_tables, methods, overview_tables, prose, topic_tables
 from authorless.reports.assets import run_figures
@@ -84,7 +84,7 @@ def report_html(results: Results) -> str:
         ledger=prose.ledger(results),
         edits=methods.edits(results.job),
         advice=prose.training_advice(results),
-        climbing=still_climbing(results.state.trace),
+        climbing={"level": False, None: None}.get(trend(results.state, results.settings.train), True),
         repeats=_repeats(results),
         repeat_count=len(results.repeats.groups),
         columns=columns.varied[: topic_tables.COLUMNS],

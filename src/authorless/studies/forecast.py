@@ -13,6 +13,7 @@ from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.studies.design import Design, Labels
 from authorless.train import memory_needed, train
+from authorless.train.schedule import expected_sweeps
 
 BYTES_PER_TOKEN, BYTES_PER_RUN = 16, 200 << 20  # besides the sampler's: a treated corpus, its topics and measures
 TRIAL_TOKENS, TRIAL_SWEEPS = 300_000, 20
@@ -42,10 +43,10 @@ def forecast(design: Design, runs: list[Labels], at_once: int, cores: int) -> st
     # A fresh context keeps the trial off the cluster and out of the progress display.
     timed = [Context().run(_seconds_per_token, sample, replace(settings, topics=topics)) for topics in ends]
     piloted = np.array([str(labels.get("treatment")).startswith("guided") for labels in runs])
-    sweeps = settings.sweeps + SWEEPS_OF_OTHER_WORK + piloted * design.job.settings.treat.pilot_sweeps
+    sweeps = expected_sweeps(settings) + SWEEPS_OF_OTHER_WORK + piloted * design.job.settings.treat.pilot_sweeps
     seconds = len(corpus.word) * (np.interp(sizes, ends, timed) @ sweeps)
     return (
-        f"Training {len(runs):,} models of {len(corpus.word):,} tokens for {settings.sweeps:,} sweeps each, "
+        f"Training {len(runs):,} models of {len(corpus.word):,} tokens for {expected_sweeps(settings):,} sweeps each, "
         f"{at_once} at a time, will take {in_words(seconds / (1 if settings.device == 'gpu' else cores))}."
     )
 
@@ -59,7 +60,7 @@ def _seconds_per_token(sample: Corpus, settings: TrainSettings) -> float:
     """The quickest of a few sweeps on one thread: the later ones are more like those of a long run."""
     ends: list[float] = []
     with parallel.using(ComputeSettings(threads=1)):
-        trial = replace(settings, sweeps=max(min(settings.sweeps, TRIAL_SWEEPS), 1), grid=None)
+        trial = replace(settings, sweeps=max(min(expected_sweeps(settings), TRIAL_SWEEPS), 1), grid=None)
         train(sample, trial, checkpoint=lambda _: ends.append(time.perf_counter()))
     return float(np.diff(ends).min()) / max(len(sample.word), 1)
 

@@ -20,6 +20,7 @@ from authorless.studies.design import Design, Labels
 from authorless.studies.forecast import forecast, runs_at_once
 from authorless.studies.stored_runs import StoredRuns
 from authorless.train import train
+from authorless.train.schedule import expected_sweeps
 
 Advance = Callable[[float], None]
 Finished = Generator[tuple[Labels, bytes], None, None]
@@ -69,7 +70,7 @@ def _on_threads(design: Design, runs: list[Labels], at_once: int, threads: int, 
     def after_sweep() -> None:
         if stop.is_set():
             raise CancelledError
-        advance(1 / (design.job.settings.train.sweeps + 1))
+        advance(1 / (expected_sweeps(design.job.settings.train) + 1))
 
     # Unlike an executor, this pool never waits for its threads, so Ctrl-C answers at once.
     with ThreadPool(at_once) as pool:
