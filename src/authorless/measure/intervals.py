@@ -8,11 +8,11 @@ import polars as pl
 from authorless.data.arrays import Array, positions
 
 TIMES = "time", "year", "date"  # the usual names of a column of times
-_PERIODS = {
-    "1d": (1, "%Y-%m-%d"),
-    "1w": (7, "week of %Y-%m-%d"),
-    "1mo": (30.44, "%Y-%m"),
-    "3mo": (91.31, "%Y, quarter %q"),
+CALENDAR = {  # as Polars calls each period, its length in days, and the form of its name
+    "day": ("1d", 1, "%Y-%m-%d"),
+    "week": ("1w", 7, "week of %Y-%m-%d"),
+    "month": ("1mo", 30.44, "%Y-%m"),
+    "quarter": ("3mo", 91.31, "%Y, quarter %q"),
 }
 _UNKNOWN = r"(?i)^\W*(n\W*[da]|s\W*[da]|o\W*j|nan|nat|null|none|missing|unknown|undated|no date|not known)?\W*$"
 
@@ -62,23 +62,33 @@ def intervals(values: pl.Series, most: int) -> Intervals:
     if values.dtype != pl.Date:
         return _of_numbers(values.to_numpy(), most)
     span = np.ptp(values.drop_nulls().to_physical().to_numpy())
-    for every, (days, wording) in _PERIODS.items():
+    for period, (_, days, _) in CALENDAR.items():
         if span <= most * days:
-            start = values.dt.truncate(every)
-            starts = start.drop_nulls().unique().sort()
-            steps = ((starts - starts[0]).dt.total_days().diff().fill_null(0) / days).round().cum_sum().cast(int)
-            table = {"value": starts.dt.to_string(wording), "date": starts.cast(pl.String), "step": steps}
-            return pl.DataFrame(table), positions(start, starts)
+            return of_calendar(values, period)
     return _of_numbers(values.dt.year().cast(pl.Float64).to_numpy(), most)
 
 
+def of_calendar(dates: pl.Series, period: str) -> Intervals:
+    """The days, weeks, months or quarters of some dates, as `intervals` gives them."""
+    every, days, wording = CALENDAR[period]
+    start = dates.dt.truncate(every)
+    starts = start.drop_nulls().unique().sort()
+    steps = (starts.diff().dt.total_days().fill_null(0) / days).round().cum_sum().cast(int)
+    table = pl.DataFrame({"value": starts.dt.to_string(wording), "date": starts.cast(pl.String), "step": steps})
+    return table, positions(start, starts)
+
+
 def _of_numbers(numbers: Array, most: int) -> Intervals:
-    known = ~np.isnan(numbers)
-    whole = bool((numbers[known] % 1 == 0).all())
-    least = max(np.ptp(numbers[known]) / most, whole) or 1.0
-    power = 10 ** np.floor(np.log10(least))
-    width = next((step * power for step in (1, 2, 5) if step * power >= least), 10 * power)
-    row = np.full(len(numbers), -1)
+    known = numbers[~np.isnan(numbers)]
+    least = max(np.ptp(known) / most, (known % 1 == 0).all()) or 1.0
+    power = 10 ** np.floor(np.log10(float(least)))
+    return of_width(numbers, next((step * power for step in (1, 2, 5) if step * power >= least), 10 * power))
+
+
+def of_width(numbers: Array, width: float) -> Intervals:
+    """The intervals of some numbers that begin at multiples of a width, as `intervals` gives them."""
+    known, row = ~np.isnan(numbers), np.full(len(numbers), -1)
+    whole = bool((numbers[known] % 1 == 0).all()) and width % 1 == 0
     steps, row[known] = np.unique(np.floor(numbers[known] / width + 1e-9), return_inverse=True)
     firsts, lasts = steps * width, (steps + 1) * width - whole
     names = [f"{a:.10g}" if a == b else f"{a:.10g} to {b:.10g}" for a, b in zip(firsts, lasts, strict=True)]

@@ -34,9 +34,7 @@ def quotations(state: State, pages: Array, topics: Array, terms: Sequence[str] =
     stored = corpus.prepared.text
     texts = dict(zip(needed, [""] * len(needed) if stored is None else stored.of(needed), strict=True))
     hits, rows = places([texts[page] for page in pages.tolist()], terms), []
-    long = [
-        page for page, found in zip(pages.tolist(), hits, strict=True) if len(texts[page]) > LONGEST and not len(found)
-    ]
+    long = [page for page in pages.tolist() if len(texts[page]) > LONGEST]
     traced = dict(zip(long, spans(corpus, long), strict=True))
     for page, topic, near, found in zip(pages.tolist(), topics.tolist(), around, hits, strict=True):
         first, end = 0, len(texts[page])
@@ -99,7 +97,12 @@ def citations(documents: pl.DataFrame, numbers: pl.Series) -> pl.Series:
     time = next((named[name] for name in reversed(TIMES) if name in named), pl.Series([None] * len(documents)))
     when = (time.floor().cast(pl.Int64, strict=False) if time.dtype.is_float() else time).cast(pl.String)
     parts = pl.DataFrame({"title": title, "when": when, "page": numbers}).hstack(documents.select("id", "source"))
-    name, dated = pl.coalesce(pl.col("title").replace("", None), "id"), " (" + pl.col("when").replace("", None) + ")"
-    work = pl.concat_str(name, dated, ignore_nulls=True)
-    whole = pl.concat_str("source", work, pl.format("page {}", "page"), separator=", ", ignore_nulls=True)
+    name = pl.coalesce(pl.col("title").replace("", None), "id")
+
+    def new(column: str) -> pl.Expr:
+        """A column's value, unless the title has it already."""
+        return pl.when(~name.str.contains(r"\b" + pl.col(column).str.escape_regex() + r"\b")).then(column)
+
+    work = pl.concat_str(name, " (" + new("when") + ")", ignore_nulls=True)
+    whole = pl.concat_str(new("source"), work, pl.format("page {}", "page"), separator=", ", ignore_nulls=True)
     return parts.select(citation=whole).to_series()
