@@ -133,7 +133,10 @@ def _curves(variables: Variables, axis: Axis) -> Contrasts:
             pairs = np.unique(np.column_stack([variables.cluster[rows], x]), axis=0)
             count = int(np.clip(min(len(grid), len(pairs)) // 4, 2, MOST_KNOTS))
             knots = np.unique(np.quantile(pairs[:, 1], np.linspace(0, 1, count)))
-            basis, grid = CubicSpline(knots, np.eye(len(knots)), bc_type="natural"), np.linspace(*grid[[0, -1]], CURVE_POINTS)
+            basis, grid = (
+                CubicSpline(knots, np.eye(len(knots)), bc_type="natural"),
+                np.linspace(*grid[[0, -1]], CURVE_POINTS),
+            )
             block, points = basis(x), basis(grid)
         blocks.append(sparse.csr_array(block))
         grids.append(sparse.csr_array(points))

@@ -9,7 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from authorless.data.arrays import Array, rows_of
-from authorless.measure.alignment import counterparts
+from authorless.measure.alignment import TopicWords, counterparts
 from authorless.measure.shares import Shares
 from authorless.model import Model
 from authorless.run.job import Job
@@ -68,11 +68,12 @@ def matched_runs(model: Model, runs: int, device: str, notes: list[str]) -> list
     assert state is not None
     own, size = MatchedRun(token_shares(model).astype(np.float64), model.state.topic_tokens > 0), len(target)
     # Merged topics are sought as one. Dropped ones are sought too, so that the other runs can drop them as well.
-    mine = _moves(np.where(target < 0, np.arange(size), target), size).T @ state.topic_word
+    merging = _moves(np.where(target < 0, np.arange(size), target), size)
+    mine = TopicWords.from_counts(merging.T.tocsr() @ state.topic_word)
     matched = [own]
     for number in range(1, runs):
         run = _further_run(model, number, runs, device, notes)
-        match = counterparts(mine.tocsr(), run.topic_word).of_theirs
+        match = counterparts(TopicWords.from_counts(run.topic_word), mine)
         dropped = (match >= 0) & (target[match] < 0)
         shares = _rows_to_one(run.shares @ sparse.diags_array(1.0 * ~dropped, format="csr")) @ _moves(match, size)
         matched.append(MatchedRun(shares, np.isin(np.arange(size), match[~dropped])))
@@ -108,7 +109,9 @@ def _further_run(model: Model, number: int, runs: int, device: str, notes: list[
     with progress.task(f"Run {number + 1} of {runs}"):
         settings = job.settings.changed(seed=_seed(job, number), device=device)
         state = train(job.corpus, settings.train)
-        run = FurtherRun(state.topic_word, token_shares(Results(replace(job, settings=settings, state=state, edits=()))))
+        run = FurtherRun(
+            state.topic_word, token_shares(Results(replace(job, settings=settings, state=state, edits=())))
+        )
     if kept:
         try:
             kept.add(name, state, tables={"words": _as_frame(run.topic_word), "shares": _as_frame(run.shares)})

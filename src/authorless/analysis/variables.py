@@ -93,7 +93,9 @@ def variables_of(question: Question, catalogue: Catalogue, has_words: Array) -> 
     if len(question.by) == 1 and question.reference is not None and not (question.every or question.split):
         named.add(column_of(documents, question.by[0], "--by").name)
     by = [_read(column_of(documents, name, "--by"), named, notes) for name in dict.fromkeys(question.by)]
-    controls = [_read(column_of(documents, name, "--control"), named, notes) for name in dict.fromkeys(question.control)]
+    controls = [
+        _read(column_of(documents, name, "--control"), named, notes) for name in dict.fromkeys(question.control)
+    ]
     _check_roles([c.name for c, _ in by if c.dtype == pl.String], [c.name for c, _ in by if c.dtype != pl.String])
     rows = _complete_rows(chosen_documents(documents, question.where), has_words, [c for c, _ in by + controls], notes)
     compared, held = ([_variable(column[rows], is_time) for column, is_time in part] for part in (by, controls))
@@ -112,7 +114,9 @@ def _spelled(value: object) -> str:
 def _read(column: pl.Series, named: set[str], notes: list[str]) -> tuple[pl.Series, bool]:
     """A column as text or as numbers, and whether the numbers are decimal years."""
     if column.name in named:
-        return (column.cast(pl.String).str.strip_suffix(".0") if column.dtype.is_float() else column.cast(pl.String)), False
+        return (
+            column.cast(pl.String).str.strip_suffix(".0") if column.dtype.is_float() else column.cast(pl.String)
+        ), False
     ordered, dated = as_ordered(column), column.name.lower() in TIMES
     if ordered is not None and ordered.dtype != pl.Date and not (dated and (ordered.abs() > 9999).any()):
         return ordered, dated
@@ -209,7 +213,9 @@ def _check_sizes(compared: list[Groups | Axis], periods: Groups | None, controls
         )
 
 
-def _clusters(question: Question, documents: pl.DataFrame, groups: Groups | None, notes: list[str]) -> tuple[str, Array]:
+def _clusters(
+    question: Question, documents: pl.DataFrame, groups: Groups | None, notes: list[str]
+) -> tuple[str, Array]:
     """The clusters' column, and each document's cluster. A document without a value is a cluster of its own."""
     column = column_of(documents, question.cluster or "source", "--cluster")
     known, own = column.is_not_null().to_numpy(), np.arange(len(column))

@@ -1,4 +1,4 @@
-"""Which topics of one model are those of another? Nearest topics, stability (the paper's Eq. 7), and fates.
+"""Which topics of one model are those of another? Nearest topics, stability (the paper's Eq. 7), recurrence and fates.
 
 Divergence is Jensen-Shannon, in bits, between unsmoothed word distributions: 0 for equal topics, 1 with no word shared.
 """
@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy import sparse
+from scipy.special import entr
 
-from authorless.data.arrays import Array, positions, rows_of
+from authorless.data.arrays import Array, positions, rows_of, with_entries
 from authorless.data.state import State
 from authorless.runtime import parallel
 
@@ -26,14 +27,26 @@ class TopicWords:
     """P(w | k), as a sparse table of topics by the words of a vocabulary that several models share."""
 
     probability: sparse.csr_array
+    tokens: Array
+
+    @classmethod
+    def from_counts(cls, counts: sparse.csr_array) -> Self:
+        """The topics of a table of counts."""
+        tokens = counts.sum(axis=1)
+        return cls(with_entries(counts, counts.data / tokens[rows_of(counts)]), tokens)
 
     @classmethod
     def of(cls, state: State, vocabulary: pl.Series) -> Self:
         """A model's topics, with words matched by name. The vocabulary must have all of the model's."""
-        counts = state.topic_word
+        counts, shape = state.topic_word, (state.topic_count, len(vocabulary))
         columns = positions(state.corpus.vocabulary, vocabulary)[counts.indices]
-        shares = counts.data / state.topic_tokens[rows_of(counts)]
-        return cls(sparse.csr_array((shares, columns, counts.indptr), shape=(state.topic_count, len(vocabulary))))
+        return cls.from_counts(sparse.csr_array((counts.data, columns, counts.indptr), shape=shape))
+
+    def counts(self, topic: int) -> Array:
+        """A topic's tokens of each word."""
+        entries, counts = slice(*self.probability.indptr[topic : topic + 2]), np.zeros(self.probability.shape[1], int)
+        counts[self.probability.indices[entries]] = np.rint(self.probability.data[entries] * self.tokens[topic])
+        return counts
 
     @cached_property
     def by_topic(self) -> tuple[Array, Array, Array]:
@@ -91,6 +104,54 @@ def stability(models: Sequence[TopicWords], matches: dict[tuple[int, int], Neare
         return [np.full(models[0].probability.shape[0], np.nan)]
     matches, places = matches or all_nearest(models), range(len(models))
     return [1 - np.mean([matches[i, j].divergence for j in places if j != i], axis=0) for i in places]
+
+
+def counterparts(theirs: TopicWords, mine: TopicWords, backward: Nearest | None = None) -> Array:
+    """For each of their topics, the one of mine that recurs in it, or −1. `backward` is `nearest(theirs, mine)`.
+
+    A topic of mine is compared with those of theirs that have it as their nearest: the closest, and with it any others
+    that bring it closer, as when a theme has split. It recurs if the divergence is within `FAR` and, once the part due
+    to chance is taken off, under `CLOSE`. Without that step a small topic would seldom recur: two samples of one theme
+    differ in their rare words.
+    """
+    backward, found = backward or nearest(theirs, mine), np.full(len(theirs.tokens), -1)
+    order = np.argsort(backward.divergence, kind="stable")
+    for topic in np.unique(backward.topic[backward.topic >= 0]):
+        first, *others = order[backward.topic[order] == topic]
+        own, members, pooled, least = mine.counts(topic), [first], theirs.counts(first), backward.divergence[first]
+        for other in others:
+            if (divergence := _divergence(own, more := pooled + theirs.counts(other))) < least:
+                members, pooled, least = [*members, other], more, divergence
+        chance = _chance_divergence(own, pooled)
+        if least <= FAR and least - chance < CLOSE * (1 - chance):
+            found[members] = topic
+    return found
+
+
+def _divergence(first: Array, second: Array) -> float:
+    used = np.flatnonzero(first + second)
+    p, q = (counts[used] / max(counts.sum(), 1) for counts in (first, second))
+    return float((entr((p + q) / 2) - (entr(p) + entr(q)) / 2).sum() / np.log(2))
+
+
+def _chance_divergence(first: Array, second: Array) -> float:
+    """The divergence of two topics of these sizes whose tokens are dealt at random from both."""
+    both = (first + second)[first + second > 0]
+    dealt = np.random.default_rng(0).binomial(both, min(first.sum(), second.sum()) / both.sum())
+    return _divergence(dealt, both - dealt)
+
+
+def recurs(found_in: Array, runs: int) -> Array:
+    """Whether topics that are found in so many of some runs, their own included, are in most, and in more than one."""
+    return found_in > max(runs / 2, 1)
+
+
+def runs_with(models: Sequence[TopicWords], matches: dict[tuple[int, int], Nearest]) -> list[Array]:
+    """For each model's topics, the number of the models that have it, its own included. `matches` is `all_nearest`."""
+    counts = [np.ones(len(model.tokens), int) for model in models]
+    for (theirs, mine), backward in matches.items():
+        counts[mine] += np.isin(np.arange(len(counts[mine])), counterparts(models[theirs], models[mine], backward))
+    return counts
 
 
 def fates(forward: Nearest, backward: Nearest) -> pl.DataFrame:

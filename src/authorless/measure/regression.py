@@ -17,6 +17,7 @@ from scipy import sparse
 from authorless.data.arrays import Array, offsets_of
 
 _NEGLIGIBLE = 1e-9
+_WHOLE = 1 - 1e-7  # the leverage of a direction that only one cluster has
 _DENSE_CELLS = 1 << 22
 
 
@@ -74,6 +75,11 @@ class ClusteredRegression:
         scaled = contrasts / self.scale
         return np.linalg.norm(scaled @ self._aliases, axis=1) <= 1e-6 * np.linalg.norm(scaled, axis=1)
 
+    def replicated(self, contrast: Array) -> bool:
+        """Whether a contrast could still be estimated without any one cluster. If not, it has no variance."""
+        (vectors, leverage), plain = self._leverage, self.design @ (self.inverse @ contrast)
+        return bool(((vectors @ plain)[leverage > _WHOLE] ** 2).sum() <= _NEGLIGIBLE * (plain @ plain))
+
     def values(self, contrasts: Array, outcomes: sparse.csr_array) -> Array:
         """Each contrast of the coefficients, for each outcome; NaN where it is not estimable."""
         return np.where(self.estimable(contrasts)[:, None], contrasts @ self._coefficients(outcomes), np.nan)
@@ -85,7 +91,8 @@ class ClusteredRegression:
         shared = self.correlation(outcomes) if correlation is None else correlation
         mix, parts = np.stack([1 - shared, shared]), list(self._parts(outcomes))
         for row in np.flatnonzero(self.estimable(contrasts)):
-            if (weights := self._weights(contrasts[row])) is not None:
+            if self.replicated(contrasts[row]):
+                weights = self._weights(contrasts[row])
                 for columns, part in parts:
                     scores = self._residual_sums(weights.by_cluster, part, coefficients[:, columns])
                     variance[row, columns] = (scores**2).sum(axis=0)
@@ -141,13 +148,10 @@ class ClusteredRegression:
                 values.append(singular[block, direction] ** 2)
         return sparse.vstack(vectors, format="csr"), np.concatenate(values)
 
-    def _weights(self, contrast: Array) -> _Weights | None:
-        """a_g = (I − H_gg)^(−½) X_g S c. None if leaving out one cluster would make the contrast inestimable."""
+    def _weights(self, contrast: Array) -> _Weights:
+        """a_g = (I − H_gg)^(−½) X_g S c."""
         (vectors, leverage), plain = self._leverage, self.design @ (self.inverse @ contrast)
-        along, total = vectors @ plain, leverage > 1 - 1e-7
-        if (along[total] ** 2).sum() > _NEGLIGIBLE * (plain @ plain):
-            return None
-        adjusted = plain + vectors.T @ (along * (np.where(total, 1, 1 - leverage) ** -0.5 - 1))
+        adjusted = plain + vectors.T @ (vectors @ plain * (np.where(leverage > _WHOLE, 1, 1 - leverage) ** -0.5 - 1))
         by_cluster, sums = self._by_cluster(adjusted), self._sums @ adjusted
         # Each Γ_i is a diagonal plus U C_i Uᵀ, so its traces need only tables of the design's width.
         totals, inverse, nothing = self._sums @ self.design, self.inverse, np.zeros_like(self.inverse)

@@ -128,11 +128,7 @@ class PassageFinder:
     def _pages_with(self, topic: int) -> tuple[Array, Array]:
         """The pages that have a token of a topic, and their shares of it."""
         shares = self.results.page_shares
-        if not 0 <= topic < len(shares.alpha):
-            last = len(shares.alpha) - 1
-            raise UserError(f"--topic is {topic}, but this run's topics are numbered from 0 to {last}.")
-        if shares.alpha[topic] == 0:
-            raise UserError(f"Topic {topic} was dropped, or merged into another. See topics.csv for those that remain.")
+        self.results.job.grouping.require(topic, "--topic")
         entries = slice(*self._by_topic.indptr[topic : topic + 2])
         rows, own = self._by_topic.indices[entries].astype(np.int64), self._by_topic.data[entries]
         return rows[own > 0], (own + shares.prior[rows] * shares.alpha[topic])[own > 0]
@@ -155,7 +151,7 @@ class PassageFinder:
         """For each page, its uses of the rarest of some terms (1 if there are none), and whether they come in a row."""
         if not terms:
             return np.ones(self.corpus.page_count), np.ones(self.corpus.page_count, bool)
-        found = uses(self.corpus, terms if len(terms) == 1 else (*terms, " ".join(terms)))
+        found = uses(self.corpus, [[term] for term in (terms if len(terms) == 1 else (*terms, " ".join(terms)))])
         return found[:, : len(terms)].min(axis=1), found[:, -1] > 0
 
 

@@ -37,31 +37,39 @@ def _pattern(term: str) -> str:
     return f"(?i){start}{body}{end}"
 
 
-def uses(corpus: Corpus, terms: Sequence[str]) -> Array:
-    """How often each page has each term, as a table of pages by terms.
+def _any_of(terms: Sequence[str]) -> str:
+    return "|".join(f"(?:{_pattern(term)})" for term in terms)
+
+
+def uses(corpus: Corpus, lists: Sequence[Sequence[str]]) -> Array:
+    """How often each page has any term of each list, as a table of pages by lists.
 
     A word is sought both in the text, which has those that preparation dropped, and among the tokens, which join old
     spellings and words that are divided at a line's end.
     """
-    prepared, found = corpus.prepared, np.zeros((corpus.page_count, len(terms)), np.uint32)
+    prepared, found = corpus.prepared, np.zeros((corpus.page_count, len(lists)), np.uint32)
     if prepared.text is not None:
-        counts = [pl.col("text").str.count_matches(_pattern(term)).alias(str(n)) for n, term in enumerate(terms)]
+        counts = [pl.col("text").str.count_matches(_any_of(terms)).alias(str(n)) for n, terms in enumerate(lists)]
         texts = pl.scan_parquet(sorted(prepared.text.folder.glob("[0-9]*.parquet")), glob=False)
         found[:] = texts.select(counts).collect(engine="streaming").to_numpy()
-    for n, spelling in enumerate(as_words(terms, prepared.preparation)):
-        pattern = "^" + pl.Series([terms[n].lower()]).str.escape_regex()[0].replace(r"\*", ".*") + "$"
-        matches = prepared.vocabulary.str.contains(pattern) if "*" in terms[n] else prepared.vocabulary == spelling
-        if (wanted := matches.to_numpy()).any():
+    for n, terms in enumerate(lists):
+        if (wanted := _in_vocabulary(prepared, terms)).any():
             tokens = np.concatenate([shard.count(wanted[prepared.word[shard.tokens]]) for shard in prepared.shards])
             found[:, n] = np.maximum(found[:, n], tokens)
     return found
+
+
+def _in_vocabulary(prepared: Corpus, terms: Sequence[str]) -> Array:
+    spellings = as_words(terms, prepared.preparation.get("pretokenized", False))
+    words = [term.lower() if "*" in term else spelling for term, spelling in zip(terms, spellings, strict=True)]
+    pattern = "|".join(pl.Series(words, dtype=pl.String).str.escape_regex()).replace(r"\*", ".*")
+    return prepared.vocabulary.str.contains(f"^(?:{pattern})$").to_numpy()
 
 
 def places(texts: Sequence[str], terms: Sequence[str]) -> list[Array]:
     """For each text, the characters at which any of some terms begins."""
     if not terms:
         return [np.zeros(0, np.int64)] * len(texts)
-    pattern = "|".join(f"(?:{_pattern(term)})" for term in terms)
     plain = pl.Series(texts, dtype=pl.String).str.replace_all(_FLAG, " ", literal=True)
-    flagged = plain.str.replace_all(pattern, _FLAG + "$0")
+    flagged = plain.str.replace_all(_any_of(terms), _FLAG + "$0")
     return [np.cumsum([len(part) for part in text.split(_FLAG)[:-1]], dtype=np.int64) for text in flagged]
