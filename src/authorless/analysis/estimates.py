@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
 from authorless.analysis.contrasts import Contrasts, effect_contrasts, share_contrasts
-from authorless.analysis.further_runs import matched_runs
+from authorless.analysis.further_runs import further_runs, own_run
 from authorless.analysis.sentences import methods_paragraph, overview, remarks
 from authorless.analysis.variables import Question, Variables, variables_of
 from authorless.analysis.word_counts import word_counts
@@ -19,6 +19,7 @@ from authorless.measure.regression import Estimates
 from authorless.measure.significance import CONFIDENCE, holm
 from authorless.model import Model
 from authorless.runtime.errors import UserError, listing
+from authorless.runtime.wording import counted
 
 SHOWN_WORDS = 6
 PANELS = 12
@@ -45,12 +46,13 @@ class Effects:
         for topic in topics:
             model.job.grouping.require(topic, "--topic")
         self.topics: list[int] = list(topics) or model.job.grouping.live.tolist()
-        self.variables = variables_of(question, model.corpus.catalogue, model.document_shares.known)
+        own = own_run(model)
+        self.variables = variables_of(question, model.corpus.catalogue, own.shares.sum(axis=1) > 0)
         rows, self._notes = self.variables.rows, list(self.variables.notes)
         contrasts = effect_contrasts(self.variables, question.reference)
         _require_answerable(contrasts, self.variables)
         counts = word_counts(model, self.topics, words, self._notes)
-        matched = matched_runs(model, runs, device, self._notes)
+        matched = [own, *further_runs(model, runs, device, self._notes)]
         found = np.array([run.found[self.topics] for run in matched])
         self._found_in = found.sum(axis=0)
         self._recurs = recurs(self._found_in, runs) if runs > 1 else found[0]
@@ -62,14 +64,15 @@ class Effects:
         self.table = self._table(contrasts, counts.rates[rows], counts.words)
 
     def __repr__(self) -> str:
-        return f"<Effects of {listing(self.question.by)} on {len(self.topics)} topics, from {self.runs} runs>\n{self.table}"
+        sizes = f"{counted(len(self.topics), 'topic')}, {counted(self.runs, 'run')}"
+        return f"<Effects of {listing(self.question.by)}: {sizes}>\n{self.table}"
 
     def _repr_html_(self) -> str:
         return self.table._repr_html_()
 
     @cached_property
     def shares(self) -> pl.DataFrame:
-        """Each topic's mean `share`, with `low` and `high`, in each `group` and `period`, or along a curve at each `x`."""
+        """Each topic's mean `share`, with `low` and `high`, by `group` and `period`, or along a curve at each `x`."""
         contrasts = share_contrasts(self.variables)
         numbers = _inference(self._pooled(contrasts)[0])
         ends = pl.col("estimate", "low", "high").clip(0, 1)
@@ -133,7 +136,7 @@ class Effects:
         within = regression.estimate(weights, self._mean)
         deviations = np.array([regression.values(weights, shares) - within.value for shares in self._by_run])
         between = (deviations**2 * self._used[:, None]).sum(axis=0) / np.maximum(m - 1, 1)
-        added = between * FACTOR(m)
+        added = between * (1 + 1 / m)
         variance = np.where(self._recurs & (within.variance > 1e-24), within.variance + added, np.nan)
         freedom = variance**2 / (within.variance**2 / within.freedom + added**2 / np.maximum(m - 1, 1) + 1e-300)
         return Estimates(within.value, variance, freedom), np.where(m > 1, np.sqrt(between), np.nan)
@@ -148,7 +151,7 @@ class Effects:
         }
         return pl.DataFrame(topics).join(contrasts.described, how="cross", maintain_order="left_right")
 
-    def _table(self, contrasts: Contrasts, rates: sparse.csr_array, counted: list[str]) -> pl.DataFrame:
+    def _table(self, contrasts: Contrasts, rates: sparse.csr_array, lists: list[str]) -> pl.DataFrame:
         (pooled, between), terms = self._pooled(contrasts), len(contrasts.weights)
         numbers, check = _inference(pooled), _inference(contrasts.regression.estimate(contrasts.weights, rates))
         adjusted, tested = np.full(len(numbers), np.nan), numbers["p"].is_not_null().to_numpy()
@@ -160,14 +163,11 @@ class Effects:
             "recurs": np.repeat(self._recurs, terms) if self.runs > 1 else pl.Series([None] * len(numbers), dtype=bool),
             "found_in": np.repeat(self._found_in, terms),
             **{f"count_{name}": check[name] for name in ("estimate", "low", "high")},
-            "count_words": np.repeat(counted, terms),
+            "count_words": np.repeat(lists, terms),
         }
         table = self._described(contrasts).hstack(numbers).hstack(pl.DataFrame(more, nan_to_null=True))
         first = "topic", "term", "estimate", "low", "high", "p_adjusted", "recurs", "label", "words"
         return table.select(*first, pl.exclude(first))
-
-
-FACTOR = lambda m: 1 + 1 / m
 
 
 def _inference(found: Estimates) -> pl.DataFrame:

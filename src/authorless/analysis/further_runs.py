@@ -1,6 +1,7 @@
 """Further runs of a model: the same tokens and settings with other seeds, kept with it and matched to its topics."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -10,10 +11,8 @@ from scipy import sparse
 
 from authorless.data.arrays import Array, rows_of
 from authorless.measure.alignment import TopicWords, counterparts
-from authorless.measure.shares import Shares
 from authorless.model import Model
 from authorless.run.job import Job
-from authorless.run.results import Results
 from authorless.runtime import progress
 from authorless.store.run_folder import seeds_folder
 from authorless.train import train
@@ -38,14 +37,13 @@ class MatchedRun:
 _at_hand: WeakKeyDictionary[Model, dict[str, FurtherRun]] = WeakKeyDictionary()
 
 
-def token_shares(results: Results) -> sparse.csr_array:
-    """Each topic's share of each document's tokens.
+def token_shares(job: Job) -> sparse.csr_array:
+    """Each trained topic's share of each document's tokens.
 
     Unlike `document_shares` these leave out the prior, which would shrink every difference between short documents.
     """
-    corpus, pages = results.corpus, results.page_shares
-    plain = _rows_to_one(pages.own)
-    bare = Shares(plain, pages.prior * (plain.sum(axis=1) > 0), pages.alpha)
+    corpus, pages = job.corpus, job.page_shares
+    bare = replace(pages, own=_rows_to_one(pages.own))
     return bare.pooled(corpus.page_document, len(corpus.documents), corpus.prepared.lengths).own
 
 
@@ -62,28 +60,33 @@ def existing_runs(model: Model) -> int:
     return runs
 
 
-def matched_runs(model: Model, runs: int, device: str, notes: list[str]) -> list[MatchedRun]:
-    """The model's own run, and then the others, which are trained unless they exist."""
-    state, target = model.job.state, model.job.grouping.target
-    assert state is not None
-    own, size = MatchedRun(token_shares(model).astype(np.float64), model.state.topic_tokens > 0), len(target)
+def own_run(model: Model) -> MatchedRun:
+    """The model's own run, after its merges and drops."""
+    target = model.job.grouping.target
+    return _matched(token_shares(model.job), target, target < 0, model.state.topic_tokens > 0)
+
+
+def further_runs(model: Model, runs: int, device: str, notes: list[str]) -> Iterator[MatchedRun]:
+    """The second run and those after it, which are trained unless they exist."""
+    target = model.job.grouping.target
+    topics = np.arange(len(target))
     # Merged topics are sought as one. Dropped ones are sought too, so that the other runs can drop them as well.
-    merging = _moves(np.where(target < 0, np.arange(size), target), size)
-    mine = TopicWords.from_counts(merging.T.tocsr() @ state.topic_word)
-    matched = [own]
+    merging = _moves(np.where(target < 0, topics, target))
+    mine = TopicWords.from_counts(merging.T.tocsr() @ model.job.trained.topic_word)
     for number in range(1, runs):
         run = _further_run(model, number, runs, device, notes)
         match = counterparts(TopicWords.from_counts(run.topic_word), mine)
-        dropped = (match >= 0) & (target[match] < 0)
-        shares = _rows_to_one(run.shares @ sparse.diags_array(1.0 * ~dropped, format="csr")) @ _moves(match, size)
-        matched.append(MatchedRun(shares, np.isin(np.arange(size), match[~dropped])))
-    return matched
+        yield _matched(run.shares, match, (match >= 0) & (target[match] < 0), np.isin(topics, match))
 
 
-def _moves(target: Array, size: int) -> sparse.csr_array:
+def _matched(shares: sparse.csr_array, target: Array, dropped: Array, found: Array) -> MatchedRun:
+    return MatchedRun(_rows_to_one(shares @ sparse.diags_array(1.0 * ~dropped, format="csr")) @ _moves(target), found)
+
+
+def _moves(target: Array) -> sparse.csr_array:
     """A table with a 1 in each row's `target` column, unless that is −1."""
     rows = np.flatnonzero(target >= 0)
-    return sparse.csr_array((np.ones(len(rows), np.int64), (rows, target[rows])), shape=(len(target), size))
+    return sparse.csr_array((np.ones(len(rows), np.int64), (rows, target[rows])), shape=(len(target), len(target)))
 
 
 def _seed(job: Job, number: int) -> int:
@@ -109,9 +112,7 @@ def _further_run(model: Model, number: int, runs: int, device: str, notes: list[
     with progress.task(f"Run {number + 1} of {runs}"):
         settings = job.settings.changed(seed=_seed(job, number), device=device)
         state = train(job.corpus, settings.train)
-        run = FurtherRun(
-            state.topic_word, token_shares(Results(replace(job, settings=settings, state=state, edits=())))
-        )
+        run = FurtherRun(state.topic_word, token_shares(Job(job.corpus, settings, job.rates, state)))
     if kept:
         try:
             kept.add(name, state, tables={"words": _as_frame(run.topic_word), "shares": _as_frame(run.shares)})

@@ -89,8 +89,8 @@ def methods_paragraph(
     chosen = f" that meet {series(question.where)}" if question.where else ""
     sentences = [
         f"For {counted(table['topic'].n_unique(), 'topic')}, we regressed the topic's share of each document's tokens "
-        f"on {_predictors(table, variables)}, by least squares over {counted(len(variables.rows), 'document')}{chosen}, "
-        "each with the same weight."
+        f"on {_predictors(table, variables)}, by least squares over {counted(len(variables.rows), 'document')}"
+        f"{chosen}, each with the same weight."
     ]
     if variables.controls:
         named = (

@@ -1,6 +1,7 @@
 """A question about effects, and the documents' columns as the variables that it needs."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -186,7 +187,7 @@ def _split(axis: Axis, written: list[str]) -> Groups:
     if not cuts.is_finite().fill_null(False).all():
         raise UserError(f"--split is {','.join(written)!r}, but it must be numbers or dates, such as 1914,1945.")
     ordered = [written[n] for n in cuts.arg_sort()]
-    between = (f"{first} until {end}" for first, end in zip(ordered, ordered[1:], strict=False))
+    between = (f"{first} until {end}" for first, end in pairwise(ordered))
     names = [f"before {ordered[0]}", *between, f"from {ordered[-1]}"]
     used, index = np.unique(np.searchsorted(cuts.sort(), axis.values, side="right"), return_inverse=True)
     return Groups(axis.column, [names[n] for n in used], index)

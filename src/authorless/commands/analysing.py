@@ -11,7 +11,7 @@ import polars as pl
 
 from authorless.analysis.estimates import Effects
 from authorless.analysis.variables import Question
-from authorless.model import Model, as_model
+from authorless.model import Model, Run, as_model
 from authorless.read import read_table
 from authorless.run.edits import Topics, topic_numbers
 from authorless.run.passages import PassageFinder, PassageQuery
@@ -24,7 +24,6 @@ from authorless.store.tables import write_csv, write_parquet
 
 RUNS, MOST_RUNS = 5, 1000
 File = str | os.PathLike[str]
-Run = Model | File
 _WRITERS = {".csv": write_csv, ".parquet": write_parquet}
 _FIGURES = ".svg", ".png", ".pdf"
 _WORD_FILE = re.compile(r"(?i)[/\\]|\.(txt|[ct]sv|xlsx?|ods|parquet|jsonl?)$")

@@ -85,9 +85,9 @@ def share_panels(shares: pl.DataFrame, axis: str | None, is_time: bool) -> Chart
     # A band that reaches far beyond every estimate would flatten the rest of its panel.
     shares = shares.with_columns(top=pl.min_horizontal(pl.max("high"), 2.5 * pl.max("share")).over("topic"))
     kind = "Q"
-    if is_time and (dates := from_decimal_years(shares["x"])).dtype == pl.Date:
-        if (dates - dates.min()).dt.total_days().le(_DAYS_FOR_YEARS).all():
-            shares, kind = shares.with_columns(x=dates.cast(pl.String)), "T"
+    dates = from_decimal_years(shares["x"])
+    if is_time and dates.dtype == pl.Date and (dates - dates.min()).dt.total_days().le(_DAYS_FOR_YEARS).all():
+        shares, kind = shares.with_columns(x=dates.cast(pl.String)), "T"
     panels = [
         _along(rows, axis, kind, groups) if axis else _across(rows)
         for rows in shares.partition_by("topic", maintain_order=True)

@@ -19,7 +19,6 @@ from authorless.run.conditions import chosen_documents
 from authorless.run.quotations import citations, quotations
 from authorless.run.results import Results
 from authorless.run.word_search import terms_of, uses
-from authorless.runtime.errors import UserError
 
 _LEAST_CREDIT = 1 / 3  # variety never puts a page before one with three times its share
 _QUOTED_AT_ONCE = 2000

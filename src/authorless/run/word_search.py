@@ -60,7 +60,7 @@ def uses(corpus: Corpus, lists: Sequence[Sequence[str]]) -> Array:
 
 
 def _in_vocabulary(prepared: Corpus, terms: Sequence[str]) -> Array:
-    spellings = as_words(terms, prepared.preparation.get("pretokenized", False))
+    spellings = as_words(terms, prepared.preparation)
     words = [term.lower() if "*" in term else spelling for term, spelling in zip(terms, spellings, strict=True)]
     pattern = "|".join(pl.Series(words, dtype=pl.String).str.escape_regex()).replace(r"\*", ".*")
     return prepared.vocabulary.str.contains(f"^(?:{pattern})$").to_numpy()
