@@ -1,4 +1,6 @@
+from .analysis.estimates import Effects as Effects
 from .checks.findings import Findings as Findings
+from .commands.analysing import effects as effects
 from .commands.analysing import passages as passages
 from .commands.editing import edit as edit
 from .commands.exchanging import audit as audit

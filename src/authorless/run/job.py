@@ -123,9 +123,7 @@ class Job:
         digest = hashlib.sha256(json.dumps(options, sort_keys=True).encode())
         digest.update("\n".join(prepared.vocabulary).encode())
         digest.update(prepared.offsets.astype("<i8").tobytes())
-        if (
-            not prepared.preparation.recorded and self.state is not None
-        ):  # another tool's, with unknown settings
+        if not prepared.preparation.recorded and self.state is not None:  # another tool's, with unknown settings
             digest.update(self.state.sha256().encode())
         return digest.hexdigest()[:16]
 
