@@ -49,4 +49,4 @@ def small_batches(monkeypatch):
     """Make small files pass through the code for huge ones."""
     monkeypatch.setattr("authorless.read.limits.BATCH_BYTES", 200)
     monkeypatch.setattr("authorless.read.tasks.LARGE_BYTES", 0)
-    monkeypatch.setattr("authorless.read.formats.parquet.SLICE_BYTES", 1000)
+    monkeypatch.setattr("authorless.read.formats.parquet.CHUNK_BYTES", 1000)

@@ -18,12 +18,14 @@ class Batch:
         counts: for input without word order, the columns `document` (a row of `documents`), `page` (its number in
             the document), `word`, `count` and perhaps `tag`, sorted by document and page. A page without words
             has one row, with a null word. Words are raw: preparation still applies its rules to them.
+        columns: the columns as the input had them, for messages.
     """
 
     documents: pl.DataFrame
     text: pl.Series | None = None
     tokens: pl.Series | None = None
     counts: pl.DataFrame | None = None
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Turn whatever the user has into a stream of documents.
 
-`search` finds the files, a module of `formats` reads each into parts, `pieces` finds the text among their columns,
-`tasks` runs all that in parallel, `stream` hands it on, and `catalogue` settles ids, sources and times at the end.
+`search` finds the files, a module of `formats` reads each into rows, `batches` finds the text among their columns,
+`tasks` runs all that in parallel, and `catalogue` hands the batches on and settles ids, sources and times at the end.
+A large file is first cut into chunks, which are parsed side by side.
 """
 
 import os
@@ -10,17 +11,16 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from authorless.data.batch import Reading
+from authorless.data.batch import Batch, Reading
 from authorless.read import names, objects
+from authorless.read.batches import batches_of
+from authorless.read.catalogue import Stream, source_key
 from authorless.read.decoding import check_encoding
 from authorless.read.limits import BadFileError
 from authorless.read.lists import read_metadata, read_table, read_words, words_of_columns
 from authorless.read.paths import existing, spare_inputs
-from authorless.read.pieces import Item, pieces_of
-from authorless.read.reader import Request, Rows
-from authorless.read.sources import source_key
-from authorless.read.stream import Stream
-from authorless.read.tasks import items_in
+from authorless.read.reader import Note, Request, Rows
+from authorless.read.tasks import read_paths
 from authorless.runtime.errors import UserError
 from authorless.settings import ReadSettings
 
@@ -56,32 +56,32 @@ def read(
         request = replace(request, joined=tuple(metadata.columns))
         if not request.for_columns(()).source:
             names.source_column(metadata.columns)  # two candidates are an error now, rather than after all is read
-    return Stream(_items(inputs, vocabulary, request), request, metadata)
+    return Stream(_batches(inputs, vocabulary, request), request, metadata)
 
 
-def _items(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Item]:
+def _batches(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Batch | Note]:
     if isinstance(inputs, str | os.PathLike):
-        return items_in(existing([inputs]), request)
+        return read_paths(existing([inputs]), request)
     if objects.is_matrix(inputs):
-        return _in_memory(objects.parts_of_matrix(inputs, words_of_columns(vocabulary)), request)
+        return _in_memory(objects.rows_of_matrix(inputs, words_of_columns(vocabulary)), request)
     if objects.is_frame(inputs):
         return _in_memory(map(Rows, objects.tables_of(inputs)), request)
     if isinstance(inputs, Mapping):
-        return _in_memory(objects.parts_of_mapping(inputs), request)
+        return _in_memory(objects.rows_of_mapping(inputs), request)
     if isinstance(inputs, bytes) or not isinstance(inputs, Iterable):
         raise UserError(f"The input is of the type {type(inputs).__name__}. Give a path, a data frame or texts.")
     rest = iter(objects.values_of(inputs))
     first = list(islice(rest, 20))
     if any(objects.is_frame(item) or objects.is_matrix(item) for item in first):
-        return chain.from_iterable([_items(item, vocabulary, request) for item in chain(first, rest)])
+        return chain.from_iterable([_batches(item, vocabulary, request) for item in chain(first, rest)])
     if objects.are_paths(first, request):
-        return items_in(existing([*first, *rest]), request)
-    return _in_memory(objects.parts_of_items(chain(first, rest)), request)
+        return read_paths(existing([*first, *rest]), request)
+    return _in_memory(objects.rows_of_items(chain(first, rest)), request)
 
 
-def _in_memory(parts: Iterable[Rows], request: Request) -> Iterator[Item]:
+def _in_memory(tables: Iterable[Rows], request: Request) -> Iterator[Batch | Note]:
     try:
-        for part in parts:
-            yield from pieces_of([(None, part)], request)
+        for rows in tables:
+            yield from batches_of([(None, rows)], request)
     except BadFileError as error:
         raise UserError(f"Cannot read the table: {error}") from error

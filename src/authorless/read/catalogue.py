@@ -1,45 +1,84 @@
-"""The table of all documents, made once they are read."""
+"""The table of all documents, with their ids, sources and times, made once they are read."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from authorless.data.batch import Catalogue
-from authorless.read import metadata as metadata_join
-from authorless.read import names, sources, times
-from authorless.read.files import PLACES, split_name
+from authorless.data.batch import Batch, Catalogue
+from authorless.read import limits, metadata, names, times
+from authorless.read.files import split_name
 from authorless.read.objects import values_of
-from authorless.read.reader import COURTS, FILE, ID, ORIGIN, SOURCE, Request
+from authorless.read.reader import FILE, ID, ORIGIN, OURS, SOURCE, Listed, Note, Request
 from authorless.read.values import as_text, column_of
 from authorless.runtime.errors import UserError, listing
 
-_OURS = (ID, SOURCE, ORIGIN, FILE)
 _RESERVED = re.compile(r"id|source|time|tokens|status|page|unknown_words|topic_\d+", re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\0"))
 
 
-def row_number(before: int = 0) -> pl.Expr:
+class Stream:
+    """A `Reading` of any input: it hands the batches on, and keeps what describes their documents."""
+
+    def __init__(self, read: Iterable[Batch | Note], request: Request, metadata: pl.DataFrame | None) -> None:
+        self._read, self._request, self._metadata = iter(read), request, metadata
+        self._tables: list[pl.DataFrame] = []
+        self._columns: dict[str, None] = {}
+        self._notes: list[Note] = []
+        self._count = 0
+        self._catalogue: Catalogue | None = None
+
+    def __iter__(self) -> Iterator[Batch]:
+        for batch in self._read:
+            if not isinstance(batch, Batch):
+                self._notes.append(batch)
+                continue
+            self._tables.append(table := batch.documents)
+            self._columns |= dict.fromkeys(batch.columns)
+            known = table.select(id=pl.col(ID).fill_null(_row_number(self._count)), source=SOURCE)
+            self._count += len(table)
+            yield replace(batch, documents=known)
+        if not self._count:
+            raise UserError(" ".join(["The input holds no documents.", *_sentences(self._notes)[:20]]))
+
+    def catalogue(self) -> Catalogue:
+        """The table of all the documents. Whatever is left of the stream is read first."""
+        if self._catalogue is None:
+            deque(self, maxlen=0)
+            tables, self._tables = self._tables, []
+            notes = _sentences(self._notes)
+            self._catalogue = _assembled(tables, tuple(self._columns), notes, self._request, self._metadata)
+        return self._catalogue
+
+
+def _sentences(notes: list[Note]) -> list[str]:
+    listed: dict[str, dict[str, None]] = defaultdict(dict)
+    for note in notes:
+        if isinstance(note, Listed):
+            listed[note.heading][note.name] = None
+    lists = (f"{heading} ({len(named):,}): {listing(named, 20)}." for heading, named in listed.items())
+    return [*lists, *dict.fromkeys(note for note in notes if isinstance(note, str))]
+
+
+def _row_number(before: int = 0) -> pl.Expr:
     """The id of a document that has none: its place in the input, from 1."""
     return pl.int_range(before + 1, before + 1 + pl.len()).cast(pl.String)
 
 
-def assemble(
-    tables: Sequence[pl.DataFrame],
-    columns: tuple[str, ...],
-    notes: Sequence[str],
-    request: Request,
-    metadata: pl.DataFrame | None,
+def _assembled(
+    tables: list[pl.DataFrame], columns: tuple[str, ...], notes: list[str], request: Request, about: pl.DataFrame | None
 ) -> Catalogue:
     """Join the batches' tables and the metadata, and settle each document's id, sources and time."""
-    notes = list(notes)
-    columns = tuple(dict.fromkeys([*columns, *(() if metadata is None else metadata.columns)]))
+    columns = tuple(dict.fromkeys([*columns, *request.joined]))
     request = request.for_columns(columns)
-    table = _with_lists(_stacked(tables, request, metadata), request)
-    if metadata is not None:
-        joined = metadata_join.join(table, metadata, request)
-        table = _with_metadata(table, joined.table, request)
-        notes += joined.notes
+    table = _with_lists(_stacked(tables, request), request)
+    if about is not None:
+        table = metadata.added(table, about, request, notes)
     ids = _unique_ids(table, notes)
     time = _time(table, request.time, notes) if request.time else None
     named = [_source(table, name, time, notes) for name in request.source]
@@ -47,40 +86,46 @@ def assemble(
     if named:
         origin = " and ".join(f"the {'column ' * (c.name in table.columns)}{c.name!r}" for c in named)
     else:
-        origin = " and ".join(table.filter(by_source[0].is_not_null())[ORIGIN].unique(maintain_order=True).drop_nulls())
-    taken = {*_OURS, *(column.name for column in named)}
+        origin = " and ".join(table[ORIGIN].filter(by_source[0].is_not_null()).unique(maintain_order=True).drop_nulls())
+    taken = {*OURS, *(column.name for column in named)}
     others = [column for column in table if column.name not in taken and not _is_filler(column)]
     further = _renamed([*by_source[1:], *others])
     documents = pl.DataFrame([ids, by_source[0].alias("source"), *([] if time is None else [time]), *further])
     source_columns = ("source", *(column.name for column in further[: len(by_source) - 1]))
-    return Catalogue(documents, source_columns, origin or "nothing", columns, tuple(notes))
+    return Catalogue(documents, source_columns, origin or "nothing", columns, tuple(dict.fromkeys(notes)))
 
 
-def _stacked(tables: Sequence[pl.DataFrame], request: Request, metadata: pl.DataFrame | None) -> pl.DataFrame:
-    """One table, in which columns that files spell differently are one, and text if their types differ."""
-    spelling: dict[str, str] = {}
-    types: dict[str, set[Any]] = {}
-    renamed = []
-    for table in tables:
-        for name in table.columns:
-            spelling.setdefault(names.key(name), name)
-        common = [spelling[names.key(name)] for name in table.columns]
-        renamed.append(
-            table.rename(dict(zip(table.columns, common, strict=True))) if len(set(common)) == table.width else table
-        )
-        for name, dtype in renamed[-1].schema.items():
-            types.setdefault(name, set()).update({dtype} - {pl.Null})
-    mixed = {name for name, found in types.items() if len(found) > 1}
-    renamed = [
-        table.with_columns(as_text(table[name]) for name in mixed.intersection(table.columns)) for table in renamed
-    ]
+def _stacked(tables: list[pl.DataFrame], request: Request) -> pl.DataFrame:
+    """One table, in which columns that files spell differently are one, and text if their types differ.
+
+    It is built column by column, since Polars would give every table every column first.
+    """
     # Beside a table whose source column was named, a folder keeps its own sources.
-    first = names.chosen(list(types), request.source[0]) if request.source else None
-    if first and types[first] <= {pl.String} and names.key(first) in names.SOURCE and metadata is None:
-        renamed = [
-            table if first in table.columns else table.with_columns(table[SOURCE].alias(first)) for table in renamed
-        ]
-    return pl.concat(renamed, how="diagonal_relaxed", rechunk=True)
+    if request.source and names.key(name := request.source[0]) in names.SOURCE and not request.joined:
+        has_it = [bool(names.find(table.columns, name)) for table in tables]
+        for number in np.flatnonzero(np.logical_not(has_it) & any(has_it)):
+            tables[number] = tables[number].with_columns(tables[number][SOURCE].alias(name))
+    found: dict[str, list[tuple[int, pl.Series]]] = defaultdict(list)
+    spelling: dict[str, str] = {}
+    count = 0
+    for table in tables:
+        common = [spelling.setdefault(names.key(name), name) for name in table.columns]
+        for name, column in zip(common if len(set(common)) == table.width else table.columns, table, strict=True):
+            found[name].append((count, column))
+        count += len(table)
+    limits.check_columns(len(found.keys() - OURS), "The input")
+    return pl.DataFrame({name: _spliced(columns, count) for name, columns in found.items()})
+
+
+def _spliced(columns: list[tuple[int, pl.Series]], count: int) -> pl.Series:
+    """A column of `count` rows, from shorter ones and the rows at which they start."""
+    types = {column.dtype for _, column in columns} - {pl.Null}
+    dtype = types.pop() if len(types) == 1 else None
+    values = pl.concat([as_text(c) if dtype is None else c.cast(dtype) for _, c in columns], rechunk=True)
+    if len(values) == count:
+        return values
+    rows = np.concatenate([np.arange(start, start + len(column)) for start, column in columns])
+    return values.gather(pl.repeat(None, count, dtype=pl.UInt32, eager=True).scatter(rows, np.arange(len(values))))
 
 
 def _with_lists(table: pl.DataFrame, request: Request) -> pl.DataFrame:
@@ -102,32 +147,11 @@ def _listed(given: Any, option: str, count: int) -> pl.Series:
     return column
 
 
-def _with_metadata(table: pl.DataFrame, joined: pl.DataFrame, request: Request) -> pl.DataFrame:
-    """Add the metadata's columns. Where a document has a value too, the metadata's wins."""
-    if not request.source and request.sources is None:
-        origins = table[ORIGIN].unique().drop_nulls().to_list()
-        legal = names.find(joined.columns, "jurisdiction", "state") if COURTS in origins else []
-        if column := names.source_column(joined.columns) or next(iter(legal), None):
-            own = [match[1] for origin in origins if (match := re.fullmatch(r"the column '(.*)'", origin))]
-            names.source_column([column, *(name for name in own if not names.find([column], name))])
-            # A folder's or a file's name must not pass for one more author.
-            keeps_own = joined[column].is_null() & ~table[ORIGIN].is_in(PLACES)
-            table = table.with_columns(
-                pl.when(keeps_own).then(SOURCE).otherwise(joined[column]).alias(SOURCE),
-                pl.when(keeps_own).then(ORIGIN).otherwise(pl.lit(f"the metadata's column {column!r}")).alias(ORIGIN),
-            )
-            joined = joined if names.find([column], request.time or "") else joined.drop(column)
-    for added in joined:
-        same = names.chosen(table.columns, added.name)
-        table = table.with_columns(added.fill_null(as_text(table[same])).alias(same) if same else added)
-    return table
-
-
 def _unique_ids(table: pl.DataFrame, notes: list[str]) -> pl.Series:
     """The ids given. A document without one gets its file's name or its number, and a repeated one a suffix."""
     given = pl.col(ID).str.strip_chars().replace("", None)
     own_file = pl.when(pl.col(FILE).is_unique() & (pl.len() > 1)).then(FILE)
-    ids = table.select(id=pl.coalesce(given, own_file, row_number()))["id"]
+    ids = table.select(id=pl.coalesce(given, own_file, _row_number()))["id"]
     if len(repeated := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
         notes.append(f"Repeated ids ({len(repeated):,}) were numbered as in 'id~2': {listing(repeated)}.")
     while ids.is_duplicated().any():
@@ -137,15 +161,16 @@ def _unique_ids(table: pl.DataFrame, notes: list[str]) -> pl.Series:
 
 
 def _users_columns(table: pl.DataFrame) -> list[str]:
-    return [name for name in table.columns if name not in _OURS]
+    return [name for name in table.columns if name not in OURS]
 
 
 def _time(table: pl.DataFrame, name: str, notes: list[str]) -> pl.Series:
-    if (column := names.chosen(_users_columns(table), name)) is None:
+    column = names.chosen(_users_columns(table), name)
+    if names.key(name) == "file":
+        return times.decimal_years(times.dates_in_names(as_text(table[column or FILE]), notes), notes)
+    if column is None:
         raise names.missing("time", name, _users_columns(table))
-    time, remarks = times.decimal_years(table[column])
-    notes += [remark for remark in remarks if remark not in notes]
-    return time
+    return times.decimal_years(table[column], notes)
 
 
 def _source(table: pl.DataFrame, name: str, time: pl.Series | None, notes: list[str]) -> pl.Series:
@@ -155,7 +180,7 @@ def _source(table: pl.DataFrame, name: str, time: pl.Series | None, notes: list[
         return table[column]
     if wanted in names.DERIVED:
         if time is None and not (dated := names.find(columns, *names.TIME)):
-            raise UserError(f"--source {name} needs a time. Name its column with --time: {listing(columns, 30)}.")
+            raise UserError(f"--source {name} needs a time. Give --time one of {listing([*columns, 'file'], 30)}.")
         return times.period(_time(table, dated[0], notes) if time is None else time, wanted).alias(wanted)
     if wanted == "folder":
         return table[FILE].str.extract(r"([^/]+)/[^/]+$").alias(wanted)
@@ -165,9 +190,25 @@ def _source(table: pl.DataFrame, name: str, time: pl.Series | None, notes: list[
     raise names.missing("source", name, columns)
 
 
+def source_key(name: str) -> str:
+    """What the spellings of one source have in common: its name without case, spacing and Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", name).translate(_INVISIBLE).casefold().split())
+
+
 def _tidied(column: pl.Series, ids: pl.Series, notes: list[str]) -> pl.Series:
-    tidy, remarks = sources.united(column)
-    notes += remarks
+    """Sources with null for a blank, and the commonest spelling of those that differ in case, spacing or form."""
+    column = as_text(column)
+    counted = column.drop_nulls().to_frame("name").group_by("name", maintain_order=True).len()
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in counted.sort("len", descending=True, maintain_order=True)["name"]:
+        spellings[source_key(name)].append(name)
+    changed = {}
+    for group in spellings.values():
+        best = " ".join(unicodedata.normalize("NFC", group[0]).translate(_INVISIBLE).split()) or None
+        changed |= {name: best for name in group if name != best}
+    tidy = column.replace(changed) if changed else column
+    if merged := [" = ".join(group) for same, group in spellings.items() if same and len(group) > 1]:
+        notes.append(f"Sources that differ only in case, spacing or Unicode form were united: {listing(merged)}.")
     if 0 < tidy.null_count() < len(tidy):
         blank = ids.filter(tidy.is_null())
         notes.append(f"Documents with a blank {column.name!r} ({len(blank):,}) count for no source: {listing(blank)}.")

@@ -1,8 +1,10 @@
-"""Bytes into text."""
+"""Bytes into text, and text into chunks that can be parsed side by side."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import NamedTuple
 
 import chardet
 
@@ -17,6 +19,8 @@ ENCODINGS = (
     "cp1255 cp1256 cp866 koi8-u iso8859-2 iso8859-5 iso8859-7 iso8859-15 cp874 cp932 euc-jp iso2022-jp gb18030 big5 "
     "cp949"
 ).split()
+# Python decodes each byte that is no UTF-8 as a surrogate. Such bytes are mostly pasted from Windows' Western page.
+_STRAY = re.compile("[\udc80-\udcff]")
 
 
 class NotTextError(BadFileError):
@@ -36,17 +40,18 @@ def text_blocks(file: File, encoding: str | None) -> Iterator[str]:
     blocks, name = file.blocks(), encoding
     try:
         for block in blocks:
-            name = encoding or _detected(block)
+            name = codecs.lookup(encoding or _detected(block)).name
             if name == "ascii":  # so far, which leaves the question open
                 yield block.decode(name)
-            else:
-                file.encodings[:] = [] if encoding else [name]
-                texts = codecs.iterdecode(chain([block], blocks), name)
-                yield next(texts, "").removeprefix("\ufeff")
-                yield from texts
+                continue
+            if not encoding and not name.startswith("utf"):
+                file.guesses.append(f"Read as {name}, which --encoding can change")
+            texts = codecs.iterdecode(chain([block], blocks), name, "surrogateescape" if "utf-8" in name else "strict")
+            yield _mended(next(texts, ""), file).removeprefix("\ufeff")
+            yield from (_mended(text, file) for text in texts)
     except UnicodeError as error:
         raise BadFileError(
-            f"it is not all in the encoding {name} ({error}). Save it as UTF-8, or name its encoding with --encoding."
+            f"it is not all in the encoding {name} ({error}). Name the right one, as in --encoding windows-1252."
         ) from error
 
 
@@ -54,7 +59,24 @@ def _detected(block: bytes) -> str:
     found = chardet.detect(block, max_bytes=len(block), include_encodings=ENCODINGS, compat_names=False)["encoding"]
     if found is None:
         raise NotTextError("it is not text in any known encoding. If it is text, name its encoding with --encoding.")
-    return found
+    if found.startswith(("ascii", "utf")):
+        return found
+    # One stray byte is enough for chardet to rule out UTF-8.
+    text = block.decode(errors="ignore")
+    strays, accents = len(block) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    return "utf-8" if 0 < strays <= min(accents, 1 + len(text) // 100) else found
+
+
+def _mended(text: str, file: File) -> str:
+    """UTF-8 with its few stray bytes read as Windows-1252."""
+    try:
+        text.encode()
+    except UnicodeError:
+        text, count = _STRAY.subn(lambda byte: bytes([ord(byte[0]) & 255]).decode("cp1252", "replace"), text)
+        if count > 1 + len(text) // 100:
+            raise UnicodeError(f"{count:,} of its bytes are not") from None
+        file.guesses.append("UTF-8 files with stray bytes, which were read as windows-1252")
+    return text
 
 
 def joined(blocks: Iterable[str]) -> str:
@@ -70,3 +92,28 @@ def joined(blocks: Iterable[str]) -> str:
 def whole_text(file: File, encoding: str | None) -> str:
     """All the text of a file that is one document."""
     return joined(text_blocks(file, encoding))
+
+
+class Chunk(NamedTuple):
+    """A few megabytes of a file's text, how many lines come before it, and whether it is all that the file has."""
+
+    text: str
+    lines_before: int
+    is_all: bool
+
+
+def chunks_of(blocks: Iterable[str], last_end: Callable[[str], int], lines: int = 0) -> Iterator[Chunk]:
+    """The text in at least one chunk. `last_end` finds the last place where a text may be cut, or gives 0."""
+    least = wanted = limits.BATCH_BYTES // 2
+    held, size = [], 0
+    for block in blocks:
+        held.append(block)
+        size += len(block)
+        if size >= wanted:
+            text = "".join(held)
+            if (end := last_end(text)) >= least:
+                yield Chunk(text[:end], lines, False)
+                lines += text.count("\n", 0, end) or text.count("\r", 0, end)
+                text = text[end:]
+            held, size, wanted = [text], len(text), max(least, limits.doubled(len(text)))
+    yield Chunk("".join(held), lines, not lines)

@@ -54,7 +54,7 @@ class File:
         found: whether it was found in a folder, as opposed to named by the user.
         unpacked: whether `path` is a temporary copy from an archive, which only this machine has.
         data: its bytes, if they travel with it.
-        encodings: the one that was detected, once it has been read.
+        guesses: what was guessed of its encoding, as the headings of notes, once it has been read.
     """
 
     path: str
@@ -66,7 +66,7 @@ class File:
     found: bool = False
     unpacked: bool = False
     data: bytes | None = None
-    encodings: list[str] = field(default_factory=list, init=False, compare=False)
+    guesses: list[str] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "File":

@@ -40,10 +40,10 @@ def doubled(size: int) -> int:
     return min(2 * size, DOCUMENT_BYTES + 1)
 
 
-def check_columns(count: int) -> None:
+def check_columns(count: int, what: str = "it") -> None:
     """Refuse a table that is too wide to be a list of documents."""
     if count > COLUMNS:
-        raise BadFileError(f"it has {count:,} columns, and the limit is {COLUMNS:,}. Keep only those that you need.")
+        raise BadFileError(f"{what} has {count:,} columns, and the limit is {COLUMNS:,}. Keep only what you need.")
 
 
 def check_cells(rows: int, columns: int) -> None:

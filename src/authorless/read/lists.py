@@ -49,12 +49,12 @@ def _slices_of(file: File, expected: set[str], encoding: str | None) -> list[pl.
     if reader is parquet.read:
         slices = _tables(parquet.read(file))
     elif reader is json_records.read:
-        slices = list(map(table_of, json_records.records_of(file, Request(encoding=encoding))))
+        slices = list(map(table_of, json_records.records_in(text_blocks(file, encoding), file, Request())))
     elif reader is excel.read:
         sheets = [sheet for _, sheet, _ in excel.sheets_of(file, expected, documents=False)]
         slices = sorted(sheets, key=lambda sheet: -len(names.find(sheet.columns, *expected)))[:1]
     else:
-        slices = _tables(delimited.parts_in(text_blocks(file, encoding), file, expected))
+        slices = _tables(delimited.contents(text_blocks(file, encoding), file, expected))
     if not any(part.width for part in slices):
         raise NoTextError("it is empty.")
     return slices

@@ -24,7 +24,12 @@ def key(name: str) -> str:
     >>> key(" File_Name"), key("meta.Author")
     ('filename', 'meta.author')
     """
-    return re.sub(r"[\s_\ufeff]|(?<= )\(\d+\)$", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_\ufeff]|(?<= )\(\d+\)$", "", unicodedata.normalize("NFKC", _literal(str(name)))).casefold()
+
+
+def _literal(name: str) -> str:
+    """A name that Polars will not take for a pattern of names."""
+    return f"meta_{name}" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
 
 
 def find(columns: Iterable[str], *wanted: str) -> list[str]:
@@ -35,7 +40,7 @@ def find(columns: Iterable[str], *wanted: str) -> list[str]:
 
 def chosen(columns: Sequence[str], name: str) -> str | None:
     """The column that the user named, if it is there."""
-    return name if name in columns else next(iter(find(columns, name)), None)
+    return name if name in columns else next(iter(find(columns, name) if name else ()), None)
 
 
 def text_column(columns: Sequence[str], name: str | None) -> str:
@@ -54,8 +59,8 @@ def no_text(columns: Sequence[str]) -> NoTextError:
     """The error for a table in which no column is known to hold text."""
     return NoTextError(
         f"it has no column named 'text', 'content' or 'body'. Its columns are {listing(columns, 30)}. "
-        "Name the one that holds the text with --text; or, if the table describes other files, "
-        "give those as the input and the table as --metadata."
+        "Name the one that holds the text with --text. If that row is no header, name columns by their place, as in "
+        "--source column_1 --text column_3. If the table describes other files, give it as --metadata."
     )
 
 
@@ -93,7 +98,7 @@ def distinct(names: Iterable[str]) -> list[str]:
     """
     taken: dict[str, None] = {}
     for number, given in enumerate(names, 1):
-        name = " ".join(given.replace("\0", " ").split()) or f"column_{number}"
+        name = _literal(" ".join(given.replace("\0", " ").split())) or f"column_{number}"
         while name in taken:
             name += f" ({number})"
         taken[name] = None

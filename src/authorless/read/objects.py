@@ -96,17 +96,17 @@ def _plain(column: Any) -> list[Any]:
     return [value.tolist() if isinstance(value, np.ndarray | np.generic) else value for value in values]
 
 
-def parts_of_mapping(given: Mapping[Any, Any]) -> Iterator[Rows]:
+def rows_of_mapping(given: Mapping[Any, Any]) -> Iterator[Rows]:
     """Texts by their ids, or else a table as lists by the names of its columns."""
     if all(isinstance(value, str) for value in given.values()):
-        return parts_of_items({"id": name, "text": text} for name, text in given.items())
+        return rows_of_items({"id": name, "text": text} for name, text in given.items())
     columns = {str(name): list(values_of(v)) if isinstance(v, Iterable) else [v] for name, v in given.items()}
     if len({len(values) for values in columns.values()}) > 1:
         raise UserError("A dictionary must hold texts by their ids, or columns of one length by their names.")
     return iter([Rows(table_of_columns(columns.items()))])
 
 
-def parts_of_items(items: Iterable[Any]) -> Iterator[Rows]:
+def rows_of_items(items: Iterable[Any]) -> Iterator[Rows]:
     """Texts, lists of tokens or records, of which only a few megabytes are taken at a time."""
     remaining = iter(items)
     while held := _some(remaining):
@@ -149,7 +149,7 @@ def _unnamed(content: pl.Series | None, count: int = 0, counts: pl.DataFrame | N
     return Rows(table.with_columns(pl.lit(None, pl.String).alias(name) for name in (ID, SOURCE, ORIGIN)), counts)
 
 
-def parts_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Rows]:
+def rows_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Rows]:
     """A document-term matrix, in which each row is a document of one page."""
     matrix = sparse.csr_array(matrix)
     if matrix.ndim != 2 or matrix.shape[1] != len(vocabulary):

@@ -12,7 +12,7 @@ from authorless.read.files import File
 from authorless.settings import ReadSettings
 
 # Columns of our own, which travel beside the user's until the catalogue is made.
-ID, TEXT, SOURCE, ORIGIN, FILE = (f"authorless:{role}" for role in ("id", "text", "source", "origin", "file"))
+ID, TEXT, SOURCE, ORIGIN, FILE = OURS = tuple(map("authorless:{}".format, "id text source origin file".split()))
 COURTS = "the opinions' courts"  # an `ORIGIN`
 
 Record = dict[str, Any]
@@ -40,14 +40,14 @@ class Listed(NamedTuple):
 
 
 Note = Listed | str  # for the user
-# Some of a file, cut off but not yet parsed. It may be sent to a worker, so it is a `partial` of a module's function.
+# A chunk of a file, cut off but not yet parsed. It may go to a worker, so it is a `partial` of a module's function.
 Unparsed = Callable[[], Iterable[Rows | Note]]
 Contents = Iterator[Rows | Note | Unparsed]
 
 
-def parsed(parts: Iterable[Rows | Note | Unparsed]) -> Iterator[Rows | Note]:
+def parsed(contents: Iterable[Rows | Note | Unparsed]) -> Iterator[Rows | Note]:
     """Parse, here and now, whatever a reader left unparsed."""
-    return chain.from_iterable(part() if callable(part) else [part] for part in parts)
+    return chain.from_iterable(each() if callable(each) else [each] for each in contents)
 
 
 def document(file: File, text: str, columns: Mapping[str, Any] | None = None) -> Rows:

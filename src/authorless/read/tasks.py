@@ -1,28 +1,29 @@
-"""Reading files side by side, on threads or a cluster: small ones several at a time, and large ones in portions."""
+"""Reading files side by side, on threads or a cluster: small ones several at a time, and large ones in chunks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import NoReturn
 
+from authorless.data.batch import Batch
 from authorless.read import limits
+from authorless.read.batches import batches_of
 from authorless.read.files import File
 from authorless.read.formats import reader_of
 from authorless.read.limits import BadFileError, NoTextError
-from authorless.read.pieces import Item, Piece, pieces_of
 from authorless.read.reader import Listed, Note, Request, Rows, Unparsed, parsed
 from authorless.read.search import Search
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
 
-LARGE_BYTES = 32 << 20  # a file with more text is cut into portions, since a task returns all that it read at once
+LARGE_BYTES = 32 << 20  # a file with more text is cut into chunks, since a task returns all that it read at once
 _USUAL_EXPANSION = 6
 
-Portion = Rows | Note | Unparsed | BadFileError
 
-
-def items_in(paths: Sequence[Path], request: Request) -> Iterator[Item]:
+def read_paths(paths: Sequence[Path], request: Request) -> Iterator[Batch | Note]:
     """Everything in some files, folders and archives, in order."""
     search = Search(request)
     try:
@@ -34,17 +35,17 @@ def items_in(paths: Sequence[Path], request: Request) -> Iterator[Item]:
         request = replace(request, metadata=None, ids=None, sources=None)  # workers have no use for frames and lists
         with progress.task("Reading", sum(file.size for file in files)) as advance:
             for large, run in groupby(files, key=lambda file: _weight(file) > LARGE_BYTES):
-                yield from (_in_portions if large else _in_groups)(list(run), request, advance)
+                yield from (_in_chunks if large else _in_groups)(list(run), request, advance)
     finally:
         search.close()
 
 
 def _weight(file: File) -> int:
-    packed = file.compression or file.suffix in (".parquet", ".pq", ".xlsx")
+    packed = file.compression or file.suffix in (".parquet", ".pq", ".feather", ".arrow", ".xlsx", ".zsav")
     return file.size * (_USUAL_EXPANSION if packed else 1) + 1000
 
 
-def _in_groups(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Item]:
+def _in_groups(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Batch | Note]:
     groups: list[list[File]] = []
     room = 0
     for file in files:
@@ -60,65 +61,59 @@ def _in_groups(files: list[File], request: Request, advance: Callable[[float], N
         advance(sum(file.size for file in group))
 
 
-def read_files(files: list[File], request: Request) -> list[Item]:
+def read_files(files: list[File], request: Request) -> list[Batch | Note]:
     """Read a few small files whole. A bad one gives none of its documents."""
-    parts: list[tuple[File | None, Rows]] = []
-    notes: list[Item] = []
+    read: list[tuple[File | None, Rows | Note]] = []
     for file in files:
         try:
-            found = list(parsed(reader_of(file)(file, request)))
+            read += [(file, each) for each in parsed(chain(reader_of(file)(file, request), _encoding_notes(file)))]
         except BadFileError as error:
-            notes.append(_skipped(file, error, request))
-        else:
-            parts += [(file, part) for part in found if isinstance(part, Rows)]
-            notes += [note for note in found if not isinstance(note, Rows)] + _encoding_note(file)
+            read.append((file, _skipped(file, error, request)))
     try:
-        return [*notes, *pieces_of(parts, request)]
+        return list(batches_of(read, request))
     except BadFileError as error:
         if len(files) == 1:
             return [_skipped(files[0], error, request)]
-        return [item for file in files for item in read_files([file], request)]  # to learn whose fault it is
+        return [each for file in files for each in read_files([file], request)]  # to learn whose fault it is
 
 
-def _in_portions(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Item]:
-    calls = ((file, portion, request) for file in files for portion in _portions(file, request))
-    for file, outcomes in groupby(parallel.each(read_portion, calls), key=itemgetter(0)):
+def _in_chunks(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Batch | Note]:
+    calls = ((file, chunk, request) for file in files for chunk in _chunks(file, request))
+    for file, outcomes in groupby(parallel.each(read_chunk, calls), key=itemgetter(0)):
         count = 0
-        for _, items in outcomes:
-            if isinstance(items, BadFileError):
-                yield _skipped(file, items, request, count)
+        for _, read in outcomes:
+            if isinstance(read, BadFileError):
+                yield _skipped(file, read, request, count)
                 break
-            count += sum(len(item.batch.documents) for item in items if isinstance(item, Piece))
-            yield from items
+            count += sum(len(batch.documents) for batch in read if isinstance(batch, Batch))
+            yield from read
         advance(file.size)
 
 
-def _portions(file: File, request: Request) -> Iterator[Portion]:
+def _chunks(file: File, request: Request) -> Iterator[Unparsed]:
     """A fault takes its turn too, so that what is read before it does not depend on how many tasks are under way."""
     try:
-        yield from reader_of(file)(file, request)
-        yield from _encoding_note(file)
+        for each in chain(reader_of(file)(file, request), _encoding_notes(file)):
+            yield each if callable(each) else partial(iter, [each])
     except BadFileError as error:
-        yield error
+        yield partial(_raise, error)
 
 
-def read_portion(file: File, portion: Portion, request: Request) -> tuple[File, list[Item] | BadFileError]:
-    """The file, with what one portion of it holds or else what is wrong with that."""
-    if isinstance(portion, BadFileError):
-        return file, portion
-    items: list[Item] = []
+def _raise(error: BadFileError) -> NoReturn:
+    raise error
+
+
+def read_chunk(file: File, chunk: Unparsed, request: Request) -> tuple[File, list[Batch | Note] | BadFileError]:
+    """The file, with what one chunk of it holds or else what is wrong with that."""
     try:
-        for part in parsed([portion]):
-            items += pieces_of([(file, part)], request) if isinstance(part, Rows) else [part]
+        return file, list(batches_of(((file, each) for each in chunk()), request))
     except BadFileError as error:
         return file, error
-    return file, items
 
 
-def _encoding_note(file: File) -> list[Note]:
-    """Any encoding but Unicode's is a guess, which the user should be able to check."""
-    guessed = [name for name in file.encodings if not name.startswith(("ascii", "utf"))]
-    return [Listed(f"Read as {name}, which --encoding can change", file.shown) for name in guessed]
+def _encoding_notes(file: File) -> Iterator[Note]:
+    """What was guessed in decoding a file, which is known once it has been read."""
+    yield from (Listed(heading, file.shown) for heading in file.guesses)
 
 
 def _skipped(file: File, error: BadFileError, request: Request, after: int = 0) -> str:

@@ -17,7 +17,7 @@ class ReadSettings(StageSettings):
         metavar="COLUMN",
     )
     id: str | None = option(None, "Column that identifies a document. Found by name if not given.", metavar="COLUMN")
-    time: str | None = option(None, "Column that holds a year or a date.", metavar="COLUMN")
+    time: str | None = option(None, "Column that holds a year or a date, or `file` for file names.", metavar="COLUMN")
     metadata: Any = option(None, "Table of further columns, joined by id or file name.", metavar="FILE")
     encoding: str | None = option(None, "Encoding of the files. Detected if not given.", metavar="NAME")
     skip_bad_files: bool = option(False, "List files that cannot be read and go on, instead of stopping.")

@@ -1,77 +1,188 @@
-"""CSV and TSV."""
+"""CSV and TSV. The standard library parses them, since unlike faster parsers it tells of every ragged row."""
 
+import importlib.util
+import io
 import re
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 import polars as pl
 
 from authorless.data.mallet_names import unescaped
 from authorless.read import header, limits, names
-from authorless.read.decoding import text_blocks
+from authorless.read.decoding import Chunk, chunks_of, text_blocks
 from authorless.read.files import File
-from authorless.read.formats.rows import Row, rows_of
+from authorless.read.formats import courts
+from authorless.read.header import Header
 from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import Contents, Listed, Note, Request, Rows
 from authorless.runtime.errors import listing
 
-_MALLET = ["id", "source", "text"]
+# The limit on a cell's size is a setting of the module, so we have a copy of our own.
+_spec: Any = importlib.util.find_spec("_csv")
+_csv: Any = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(_csv)
+_csv.field_size_limit(2 * limits.DOCUMENT_BYTES)
+
+_ONE_COLUMN = "\x1f"  # stands in for the delimiter that such a file lacks
+_FORMULA = r"^'('*[=+\-@\t\r])"  # our CSV files put an apostrophe before whatever a spreadsheet would run
+
+Row = tuple[int, list[str]]  # the number of its last line, and its cells
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What stands between cells, around them (None in a TSV without quoting), and before a quote inside one."""
+
+    delimiter: str
+    quote: str | None = '"'
+    escape: str | None = None
+
+    def rows(self, text: str, line: int = 0, *, strict: bool = True) -> Iterator[Row]:
+        """The rows of a text that has `line` lines before it."""
+        options = {"quotechar": self.quote, "escapechar": self.escape, "quoting": 0 if self.quote else _csv.QUOTE_NONE}
+        lines, last = io.StringIO(text, newline=""), line
+        reader = _csv.reader(
+            lines, delimiter=self.delimiter, skipinitialspace=not self.is_tsv, strict=strict, **options
+        )
+        try:
+            for cells in reader:
+                last = line + reader.line_num
+                yield last, cells if self.quote else list(map(_unquoted, cells))
+        except _csv.Error as error:
+            raise BadFileError(
+                f"the row that starts on line {last + 1:,} has a quotation mark out of place ({error}). "
+                'A quoted cell must end with ", and each " inside it must be doubled.'
+            ) from error
+
+    @property
+    def is_tsv(self) -> bool:
+        """Whether tabs stand between the cells."""
+        return self.delimiter == "\t"
+
+    def last_row_end(self, text: str) -> int:
+        """Where to cut a text. As for the parser, a quote opens a cell only at its start."""
+        gap, q, spaces = re.escape(self.delimiter), self.quote, "" if self.is_tsv else " *+"
+        inside = rf"[^{q}\\]++|\\.|{q}{q}" if self.escape else rf"[^{q}]++|{q}{q}"
+        cell = rf"(?:{spaces}{q}(?:{inside})*+{q}|(?!{spaces}{q}))[^{gap}\r\n]*+"
+        end = next(re.finditer(rf"(?s)(?:{cell}(?:{gap}{cell})*+(?:\r?\n|\r(?!\Z)))*+", text)).end()
+        if self.is_tsv and not end and _are_all_rows(whole := text[: text.rfind("\n") + 1]):
+            return len(whole)  # a stray quote, which may never be closed
+        return end
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if cell[:1] == '"' and re.fullmatch(r'"(?:[^"]++|"")*+"', cell) else cell
+
+
+def _are_all_rows(text: str) -> bool:
+    """Whether every line of a TSV has as many tabs, and either they are many or all start with ids of one shape."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    tabs, starts = {line.count("\t") for line in lines}, {header.shape(line.partition("\t")[0]) for line in lines}
+    return len(tabs) == 1 and 0 not in tabs and (len(lines) > 100 or (len(starts) == 1 and "0" in starts.pop()))
+
+
+def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[Dialect, list[Row]]:
+    """The dialect that shows most of the expected names, or else gives most rows one width; and the first rows."""
+    quote = "`" if re.match(r"[\w,]+\r?\n`\d+`,", text) else '"'  # some of CourtListener's releases
+    best: tuple[Any, Dialect, list[Row]] | None = None
+    for gap in [default, *(gap for gap in "\t;,|" if gap != default and gap in text[:100_000])]:
+        # Where quotes are doubled, as they should be, no cell can go on after \".
+        escaped = '\\"' in text and re.search(rf'(?<![^{gap}\n])"[^"]*+(?<=\\)"[^"{gap}\r\n]', text)
+        dialect = Dialect(gap, quote, "\\" if escaped and quote == '"' else None)
+        is_plain = dialect.is_tsv and _are_all_rows(text[: text.rfind("\n", 0, 100_000) + 1])
+        rows = (replace(dialect, quote=None) if is_plain else dialect).rows(text, strict=False)
+        top = list(islice(rows, header.SEARCHED_ROWS))
+        cells = [row for _, row in top if header.filled(row)]
+        number = header.header_row(cells, expected)
+        widths = [len(row) for row in cells[number or 0 :]]
+        alike = max((widths.count(width) / len(widths) for width in widths if width > 1), default=0)
+        known = 0 if number is None else header.known_names(cells[number], expected)
+        score = (dialect.is_tsv and alike == 1, known, alike * (number is None or widths[0] > 1))
+        best = (score, dialect, top) if best is None or score > best[0] else best
+    assert best
+    return best[1:]
 
 
 def read(file: File, request: Request) -> Contents:
     """The documents in a table."""
-    return parts_in(text_blocks(file, request.encoding), file, request.header_names(), request)
+    return contents(text_blocks(file, request.encoding), file, request.header_names(), request)
 
 
-def parts_in(blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None) -> Contents:
-    """A table in slices, and notes. With `request`, it is a table of documents and must have a text column."""
-    # A CSV file of one column has no delimiter, for which the unit separator stands in.
-    stretches, delimiter = rows_of(blocks, expected, "\x1f" if file.suffix == ".csv" else "\t")
-    first = next(stretches)
-    top = [cells for _, cells in islice(first, header.SEARCHED_ROWS)]
-    layout = header.layout_of(top, expected, documents=request is not None)
-    if not layout.columns:
+def contents(blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None) -> Contents:
+    """A table in chunks, and notes. With `request`, it is a table of documents and must have a text column."""
+    blocks, start = iter(blocks), ""
+    while len(start) < limits.BATCH_BYTES // 2 and (block := next(blocks, "")):
+        start += block
+    dialect, top = top_of(start, expected, _ONE_COLUMN if file.suffix == ".csv" else "\t")
+    head = header.header_of([cells for _, cells in top], expected, documents=request is not None)
+    if not head.columns:
         raise NoTextError("it is empty.")
-    text = layout.columns.index(request.text_column(layout.columns)) if request else None
-    if request and not layout.has_header and (layout.columns != _MALLET or delimiter != "\t" or file.found):
-        yield f"{file.shown!r} has no header, so its columns were taken to be {listing(layout.columns)}."
-    parse = partial(_parse, layout=layout, text=text, delimiter=delimiter, file=file)
-    yield partial(parse, first, layout.start)
-    yield from (partial(parse, rows, 0) for rows in stretches)
+    below = [cells for _, cells in top[head.start :] if cells]
+    if dialect.is_tsv and all(len(row) == len(head.columns) + 1 for row in below) and any(row[-1] for row in below):
+        head = head._replace(columns=names.distinct(["", *head.columns]))  # R gives its row names no heading
+    text = None
+    if request and not (request.text is None and courts.is_opinion(dict.fromkeys(head.columns))):
+        text = head.columns.index(request.text_column(head.columns))
+        if not head.is_written and "source" in head.columns and (file.found or not dialect.is_tsv):
+            yield f"{file.shown!r} has no header, so its columns were taken to be {listing(head.columns)}."
+    lines = top[head.start - 1][0] if head.start else 0
+    above = sum(map(len, islice(io.StringIO(start, newline=""), lines)))
+    for chunk in chunks_of(chain([start[above:]], blocks), dialect.last_row_end, lines):
+        yield partial(_parse if text is not None or not request else _opinions, chunk, dialect, head, text, file)
 
 
-def _parse(
-    rows: Iterable[Row], start: int, *, layout: header.Layout, text: int | None, delimiter: str, file: File
-) -> Iterator[Rows | Note]:
-    width, held = len(layout.columns), list[list[str]]()
+def _parse(chunk: Chunk, dialect: Dialect, head: Header, text: int | None, file: File) -> Iterator[Rows | Note]:
+    """Spreadsheets and pandas quote the cells of a TSV, while Mallet and most scripts do not, whatever they hold."""
+    dialects = [dialect, Dialect("\t", None)] if dialect.is_tsv else [dialect]
+    if dialect.is_tsv and not dialect.escape and '"' in chunk.text and _are_all_rows(chunk.text):
+        dialects.reverse()
+    faults = []
+    for each in dialects:
+        try:
+            rows, short = _cells(each.rows(*chunk[:2]), head, text, dialect.delimiter)
+            break
+        except BadFileError as error:
+            faults.append(error)
+    else:
+        raise min(faults, key=lambda fault: "out of place" in str(fault))
+    yield from (Listed(f"Lines of {file.shown!r} whose last cells are missing, and were left blank", n) for n in short)
+    table = header.table_from(rows, head)
+    if not dialect.is_tsv:
+        columns = names.distinct(re.sub(_FORMULA, r"\1", name) for name in table.columns)
+        table = table.select(pl.nth(n).str.replace(_FORMULA, "${1}").alias(name) for n, name in enumerate(columns))
+    elif not head.is_written and head.columns == header.MALLET:
+        table = table.with_columns(unescaped(table["id"]), unescaped(table["source"]))
+    yield from header.without_totals(table, text, file)
+
+
+def _cells(rows: Iterator[Row], head: Header, text: int | None, delimiter: str) -> tuple[header.Cells, list[str]]:
+    """The rows at the header's width, and the lines that were short of it."""
+    width, held, short = len(head.columns), list[list[str]](), []
     # Text with a bare line break in it leaves rows that are too short, so a row must at least reach its text.
     least = 1 if text is None else max(text + 1, min(2, width))
-    for line, cells in islice(rows, start, None):
+    for line, cells in rows:
         if len(cells) != width:
             if not "".join(cells).strip().strip("`"):  # blank, or the fence of a table pasted from Markdown
                 continue
             if len(cells) < least or any(map(str.strip, cells[width:])):
                 raise BadFileError(
                     f"line {line:,} has {len(cells)} cell{'s' * (len(cells) > 1)}, but the table has {width} columns "
-                    f"({listing(layout.columns)}). Text that holds a line break or {delimiter!r} must be in quotation "
+                    f"({listing(head.columns)}). Text that holds a line break or {delimiter!r} must be in quotation "
                     f"marks. The row starts: {delimiter.join(cells)[:60]!r}."
                 )
             if len(cells) < width:
                 limits.check_cells(len(held), width)
-                yield Listed(f"Lines of {file.shown!r} whose last cells are missing, and were left blank", str(line))
+                short.append(str(line))
             cells = (cells + [""] * width)[:width]
         held.append(cells)
-    yield from header.without_totals(_table(held, layout, delimiter), text, file)
+    return held, short
 
 
-def _table(rows: header.Cells, layout: header.Layout, delimiter: str) -> pl.DataFrame:
-    table = header.table_from(rows, layout)
-    if delimiter == "\t" and not layout.has_header and layout.columns == _MALLET:
-        return table.with_columns(unescaped(table["id"]), unescaped(table["source"]))
-    if delimiter == "\t":
-        return table
-    # Our CSV files put an apostrophe before whatever a spreadsheet would run as a formula.
-    escaped = r"^'('*[=+\-@\t\r])"
-    columns = names.distinct(re.sub(escaped, r"\1", name) for name in table.columns)
-    return table.select(pl.nth(n).str.replace(escaped, "${1}").alias(name) for n, name in enumerate(columns))
+def _opinions(chunk: Chunk, dialect: Dialect, head: Header, text: None, file: File) -> Iterator[Rows | Note]:
+    """A chunk of CourtListener's bulk table of opinions."""
+    rows, _ = _cells(dialect.rows(*chunk[:2]), head, len(head.columns) - 1, dialect.delimiter)
+    yield Rows([courts.opinion(dict(zip(head.columns, row, strict=True)), file) for row in rows])

@@ -1,17 +1,24 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
+import struct
+import zipfile
 from collections.abc import Collection, Iterator
 
 import polars as pl
 
 from authorless.read import header, limits
 from authorless.read.files import DAMAGE, File
-from authorless.read.formats.sheet_sizes import check_size
 from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import Contents, Request
 from authorless.read.values import cell_text
 from authorless.runtime.errors import listing
+
+_XLSX_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>]*+(?<!/)>')
+_XLSB_DIMENSIONS = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)  # the record BrtWsDim
+_ODS_ELEMENT = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*+)")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
 
 
 def read(file: File, request: Request) -> Contents:
@@ -29,7 +36,7 @@ def read(file: File, request: Request) -> Contents:
     headed = {name: table for name, (table, has_header) in usable.items() if has_header}
     chosen = headed or {name: table for name, (table, _) in usable.items()}
     for name, table in chosen.items():
-        if not headed:
+        if not headed and "source" in table:
             yield f"{file.shown!r} has no header, so the columns of {name!r} were taken to be {listing(table.columns)}."
         text = table.columns.index(request.text_column(table.columns))
         named = table.with_columns(sheet=pl.lit(name)) if len(chosen) > 1 and "sheet" not in table else table
@@ -41,9 +48,9 @@ def read(file: File, request: Request) -> Contents:
 def sheets_of(file: File, expected: Collection[str], *, documents: bool) -> Iterator[tuple[str, pl.DataFrame, bool]]:
     """The name of each sheet that is not empty, its table, and whether that has a header."""
     for name, rows in cells_of(file):
-        layout = header.layout_of(rows[: header.SEARCHED_ROWS], expected, documents=documents)
-        if layout.columns:
-            yield name, header.table_from(rows[layout.start :], layout), layout.has_header
+        head = header.header_of(rows[: header.SEARCHED_ROWS], expected, documents=documents)
+        if head.columns:
+            yield name, header.table_from(rows[head.start :], head), head.is_written
 
 
 def cells_of(file: File) -> Iterator[tuple[str, header.Cells]]:
@@ -52,7 +59,7 @@ def cells_of(file: File) -> Iterator[tuple[str, header.Cells]]:
 
     content = file.whole()
     try:
-        check_size(content)
+        _check_size(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in (sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
@@ -63,3 +70,50 @@ def cells_of(file: File) -> Iterator[tuple[str, header.Cells]]:
         raise
     except (CalamineError, *DAMAGE, RuntimeError, ValueError) as error:
         raise BadFileError(f"it is damaged, locked or not a workbook ({error}). Save it again as .xlsx.") from error
+
+
+def _check_size(content: bytes) -> None:
+    """Refuse a workbook that unpacks to too much, or spans too many cells. An `.xls` sheet is never too large.
+
+    The library holds every cell up to the farthest one with a value, so one stray cell can ask for all memory.
+    """
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as workbook:
+        limits.check_expansion(sum(member.file_size for member in workbook.infolist()), len(content))
+        for name in workbook.namelist():
+            if name == "content.xml":
+                _check_ods(workbook.read(name))
+            elif sheet := re.search(r"worksheets/[^/]*\.(xml|bin)$", name):
+                (_check_xlsx if sheet[1] == "xml" else _check_xlsb)(workbook.read(name))
+
+
+def _check_xlsx(sheet: bytes) -> None:
+    if not re.search(rb'c r="[A-Z]{2}', sheet):
+        return  # columns A to Z are too few to matter, however many rows there are
+    height, last = 0, (0, b"")
+    for cell in _XLSX_FILLED_CELL.finditer(sheet):
+        height, last = max(height, int(cell[2])), max(last, (len(cell[1]), cell[1]))
+    limits.check_cells(height, sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(last[1]))))
+
+
+def _check_xlsb(sheet: bytes) -> None:
+    if found := _XLSB_DIMENSIONS.search(sheet, 0, 1000):
+        _, last_row, _, last_column = struct.unpack("<4I", found[1])
+        limits.check_cells(last_row + 1, last_column + 1)
+
+
+def _check_ods(sheets: bytes) -> None:
+    row = column = width = 0
+    for element in _ODS_ELEMENT.finditer(sheets):
+        kind, attributes = element.groups()
+        count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
+        if kind == b"table":
+            row = width = 0
+        elif kind == b"table-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value-type" in attributes:
+                width = max(width, column)
+                limits.check_cells(row, width)

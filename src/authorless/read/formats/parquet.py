@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Parquet and Feather, which store a table by columns."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,28 +13,27 @@ from authorless.read.limits import BadFileError
 from authorless.read.reader import Contents, Request, Rows
 from authorless.read.values import flattened
 
-SLICE_BYTES = 32 << 20  # as stored; each slice decodes again the start of the row group that it begins in
+CHUNK_BYTES = 32 << 20  # as stored; each chunk decodes again the start of the row group that it begins in
 FIRST_ROWS = 1 << 10
 
 
 def read(file: File, request: Request | None = None) -> Contents:
-    """The rows in slices. With `request`, it is a table of documents and must have a text column.
+    """The rows in chunks. With `request`, it is a table of documents and must have a text column.
 
     Polars' own stream reads far ahead of its consumer, and would hold most of the file.
     """
     stored = file.whole() if file.compression or file.data is not None else Path(file.path).absolute()
-    with _scanned(stored) as scan:
+    with _scanned(stored, file) as scan:
         count = scan.select(pl.len()).collect().item()
         limits.check_columns(len(scan.collect_schema()))
     limits.check_expansion(16 * count, file.size, most=limits.PARQUET_EXPANSION)
-    # The first slice is small, so that a mistake shows at once, and tells how much room a row takes.
-    length = min(FIRST_ROWS, max(1, count * SLICE_BYTES // max(file.size, SLICE_BYTES)))
+    # The first chunk is small, so that a mistake shows at once, and tells how much room a row takes.
+    length = min(FIRST_ROWS, max(1, count * CHUNK_BYTES // max(file.size, CHUNK_BYTES)))
     first = _table(stored, 0, length, file)
     if request:
         request.text_column(first.columns)
     yield Rows(first)
-    row_bytes = max(2 * file.size / max(count, 1), _size(first) / length, 128)
-    step = max(1, int(2 * SLICE_BYTES / row_bytes))
+    step = max(1, int(2 * CHUNK_BYTES / max(2 * file.size / max(count, 1), _size(first) / length, 128)))
     for start in range(length, count, step):
         unparsed = partial(_parse, stored, start, step, file)
         # A worker cannot open what was unpacked here.
@@ -46,7 +45,7 @@ def _parse(stored: Path | bytes, start: int, length: int, file: File) -> Iterato
 
 
 def _table(stored: Path | bytes, start: int, length: int, file: File) -> pl.DataFrame:
-    with _scanned(stored) as scan:
+    with _scanned(stored, file) as scan:
         table = flattened(scan.slice(start, length).collect())
     limits.check_columns(table.width)
     limits.check_expansion(_size(table), file.size, most=limits.PARQUET_EXPANSION)
@@ -60,8 +59,9 @@ def _size(table: pl.DataFrame) -> int:
 
 
 @contextmanager
-def _scanned(stored: Path | bytes) -> Iterator[pl.LazyFrame]:
+def _scanned(stored: Path | bytes, file: File) -> Iterator[pl.LazyFrame]:
+    scan, kind = (pl.scan_parquet, "Parquet") if file.suffix in (".parquet", ".pq") else (pl.scan_ipc, "Feather 2")
     try:
-        yield pl.scan_parquet(stored, glob=False, hive_partitioning=False)
+        yield scan(stored, glob=False, hive_partitioning=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise BadFileError(f"it is damaged or not Parquet ({error}).") from error
+        raise BadFileError(f"it is damaged or not {kind} ({error}).") from error

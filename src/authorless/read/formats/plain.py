@@ -1,14 +1,16 @@
-"""Plain text: one document, unless it is a table in disguise."""
+"""Plain text: one document, unless it is a table from top to bottom."""
 
+import re
 from itertools import chain
 
-from authorless.read import names
+from authorless.read import header, names
 from authorless.read.decoding import NotTextError, joined, text_blocks
 from authorless.read.files import File
 from authorless.read.formats import delimited
-from authorless.read.formats.rows import first_lines, rough_cells
-from authorless.read.limits import NoTextError
+from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import Contents, Request, document
+
+_SIGNATURES = {".pdf": "%PDF-", ".rtf": r"\{\\rtf", ".xml": r"<\?xml ", ".json": r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:'}
 
 
 def read(file: File, request: Request) -> Contents:
@@ -20,29 +22,32 @@ def read(file: File, request: Request) -> Contents:
         if file.found and not file.suffix:
             raise NoTextError("it is not text.") from error
         raise
-    if _has_header(start, request) or (not file.found and _is_for_mallet(start)):
-        yield from delimited.parts_in(chain([start], blocks), file, request.header_names(), request)
+    for suffix, signature in _SIGNATURES.items():
+        if re.match(rf"\s*{signature}", start):
+            refusal = BadFileError if file.suffix else NoTextError
+            raise refusal(f"it is no plain text, but starts as {suffix} files do. Rename it to end in {suffix}.")
+    if file.suffix != ".md" and _is_table(start, file, request):
+        yield from delimited.contents(chain([start], blocks), file, request.header_names(), request)
     else:
         yield document(file, joined(chain([start], blocks)))
 
 
-def _has_header(start: str, request: Request) -> bool:
-    """Whether a line near the top names a text column, among tabs or beside another known name."""
-    wanted = [names.key(request.text)] if request.text else names.TEXT
-    top = start[:2000]
-    if not any(name in top.casefold().replace("_", "").replace(" ", "") for name in wanted):
+def _is_table(start: str, file: File, request: Request) -> bool:
+    """Whether nearly all the first rows are as wide as a header that names a text column, with only a title above.
+
+    A file that the user named needs no header if those rows have three or more cells between tabs.
+    """
+    wanted = [request.text] if request.text else names.TEXT
+    beside_delimiter = rf"(?:{'|'.join(map(re.escape, wanted))})\"? *(?:[\t,;|]|(?<![^\t,;|]{{0}})[\r\n])"
+    if "\t" not in start[:2000] and not re.search(beside_delimiter, start[:2000].lower(), re.IGNORECASE):
         return False
-    expected = request.header_names()
-    for line in top.splitlines()[:10]:
-        cells = [names.key(cell) for cell in rough_cells(line) if cell]
-        if any(cell in wanted for cell in cells) and len(cells) > 1 and max(map(len, cells)) < 40:
-            between_tabs = any(names.key(cell.strip('"')) in wanted for cell in line.split("\t"))
-            if between_tabs or len(expected.intersection(cells)) > max(1, len(cells) / 2):
-                return True
-    return False
-
-
-def _is_for_mallet(start: str) -> bool:
-    """Whether every line at the top is a short id, a short source and a text, between tabs."""
-    rows = [line.split("\t") for line in first_lines(start) if line.strip()]
-    return len(rows) > 1 and all(len(row) == 3 and 0 < len(row[0]) < 300 and len(row[1]) < 300 for row in rows[:10])
+    dialect, top = delimited.top_of(start, request.header_names())
+    rows = [cells for _, cells in top if header.filled(cells)]
+    number = next((n for n, row in enumerate(rows[:4]) if header.known_names(row, [*map(names.key, wanted)])), None)
+    if number is None and (file.found or not dialect.is_tsv):
+        return False
+    titles, rows = rows[: number or 0], rows[number or 0 :]
+    least = 3 if number is None else 2
+    widths = [len(row) for row in rows if len(row) >= least and (number is not None or row[0].strip())]
+    alike = max(map(widths.count, widths), default=0) + (number is not None and len(rows[0]) == len(rows[-1]) - 1)
+    return alike >= max(2, 0.8 * len(rows)) and all(len("".join(title)) < 100 for title in titles)

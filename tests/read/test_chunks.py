@@ -1,4 +1,4 @@
-"""Large files are cut into portions, which threads or a cluster's workers parse."""
+"""Large files are cut into chunks, which threads or a cluster's workers parse."""
 
 import csv
 import gzip
@@ -66,7 +66,7 @@ def test_the_parsing_is_done_on_the_workers(read_all, write, monkeypatch, reques
     if name != "small.zip":
         request.getfixturevalue("small_batches")
     path = write(name, FILES.get(name, FILES["csv.zip"]))
-    monkeypatch.setattr("authorless.read.formats.json_values._DECODER", None)
+    monkeypatch.setattr("authorless.read.formats.json_records._DECODER", None)
     monkeypatch.setattr("authorless.read.header.table_from", None)
     with pytest.raises((AttributeError, TypeError)):
         read_all(path)
