@@ -66,7 +66,7 @@ def test_only_the_texts_are_read_and_the_rest_is_listed(read_all, write, books):
         write(f"my books/run/{name}", "{}")
     result = read_all(books)
     assert result.rows == BOOKS
-    assert all(name.rpartition("/")[2] in result.notes for name in [*others, "list.csv", "run folders"])
+    assert all(name.rpartition("/")[2] in result.notes for name in [*others, "list.csv", "what authorless wrote"])
 
 
 def test_a_folder_without_texts_says_what_it_skipped(read_all, write):

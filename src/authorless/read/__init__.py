@@ -18,7 +18,7 @@ from authorless.read.catalogue import Stream, source_key
 from authorless.read.decoding import check_encoding
 from authorless.read.limits import BadFileError
 from authorless.read.lists import read_metadata, read_table, read_words, words_of_columns
-from authorless.read.paths import existing, spare_inputs
+from authorless.read.paths import are_paths, existing, spare_inputs
 from authorless.read.reader import Note, Request, Rows
 from authorless.read.tasks import read_paths
 from authorless.runtime.errors import UserError
@@ -39,6 +39,7 @@ def read(
 
     Args:
         inputs: a path or pattern or several; a frame; texts, lists of tokens or records; or a document-term matrix.
+            Strings in a list may be paths or texts; `{"text": [...]}` is always texts, and a `Path` always a path.
         vocabulary: a matrix's columns, as words, a mapping, a vectorizer, or a file with a word on each line.
         pretokenized: leave the text exactly as it is, hyphens and Project Gutenberg's licence included.
         like: the settings of a trained model, whose column names apply where none are given and a table has them.
@@ -56,7 +57,10 @@ def read(
         request = replace(request, joined=tuple(metadata.columns))
         if not request.for_columns(()).source:
             names.source_column(metadata.columns)  # two candidates are an error now, rather than after all is read
-    return Stream(_batches(inputs, vocabulary, request), request, metadata)
+    batches = _batches(inputs, vocabulary, request)
+    if hasattr(inputs, "iloc") and request.ids is None and not objects.is_frame(inputs):  # a pandas Series
+        request = replace(request, ids=objects.ids_in_index(inputs))
+    return Stream(batches, request, metadata)
 
 
 def _batches(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Batch | Note]:
@@ -65,7 +69,7 @@ def _batches(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Batch |
     if objects.is_matrix(inputs):
         return _in_memory(objects.rows_of_matrix(inputs, words_of_columns(vocabulary)), request)
     if objects.is_frame(inputs):
-        return _in_memory(map(Rows, objects.tables_of(inputs)), request)
+        return _in_memory(map(Rows, objects.tables_of(inputs, ids=request.id is None)), request)
     if isinstance(inputs, Mapping):
         return _in_memory(objects.rows_of_mapping(inputs), request)
     if isinstance(inputs, bytes) or not isinstance(inputs, Iterable):
@@ -74,7 +78,7 @@ def _batches(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Batch |
     first = list(islice(rest, 20))
     if any(objects.is_frame(item) or objects.is_matrix(item) for item in first):
         return chain.from_iterable([_batches(item, vocabulary, request) for item in chain(first, rest)])
-    if objects.are_paths(first, request):
+    if are_paths(first, may_be_words=any(each is not None for each in (request.like, request.sources, request.ids))):
         return read_paths(existing([*first, *rest]), request)
     return _in_memory(objects.rows_of_items(chain(first, rest)), request)
 

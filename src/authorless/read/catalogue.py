@@ -202,7 +202,7 @@ def _tidied(column: pl.Series, ids: pl.Series, notes: list[str]) -> pl.Series:
     spellings: dict[str, list[str]] = defaultdict(list)
     for name in counted.sort("len", descending=True, maintain_order=True)["name"]:
         spellings[source_key(name)].append(name)
-    changed = {}
+    changed: dict[str, str | None] = {}
     for group in spellings.values():
         best = " ".join(unicodedata.normalize("NFC", group[0]).translate(_INVISIBLE).split()) or None
         changed |= {name: best for name in group if name != best}

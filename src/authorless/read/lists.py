@@ -11,7 +11,7 @@ import polars as pl
 from authorless.read import names, objects
 from authorless.read.decoding import joined, text_blocks
 from authorless.read.files import File, named
-from authorless.read.formats import delimited, excel, json_records, parquet, reader_of
+from authorless.read.formats import delimited, excel, json_records, parquet, reader_of, statistical
 from authorless.read.limits import NoTextError
 from authorless.read.reader import Contents, Request, Rows, parsed
 from authorless.read.values import as_text, table_of
@@ -46,8 +46,8 @@ def _whole_table(table: Any, expected: set[str], encoding: str | None) -> pl.Dat
 
 def _slices_of(file: File, expected: set[str], encoding: str | None) -> list[pl.DataFrame]:
     reader = reader_of(file)
-    if reader is parquet.read:
-        slices = _tables(parquet.read(file))
+    if reader in (parquet.read, statistical.read):
+        slices = _tables(reader(file, None))
     elif reader is json_records.read:
         slices = list(map(table_of, json_records.records_in(text_blocks(file, encoding), file, Request())))
     elif reader is excel.read:

@@ -1,7 +1,5 @@
 """Input that is already in Python: frames, lists of texts, tokens or records, and matrices."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -11,48 +9,12 @@ import polars as pl
 from scipy import sparse
 
 from authorless.read import limits, names
-from authorless.read.files import split_name
-from authorless.read.formats import READERS
-from authorless.read.paths import expanded
-from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Request, Rows
+from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Rows
 from authorless.read.values import column_of, flattened, table_of, table_of_columns
 from authorless.runtime.errors import UserError
 
 _ROWS = 1 << 12  # taken at a time from an iterator
 _MATRIX_ENTRIES = 1 << 19
-
-
-def are_paths(items: Sequence[Any], request: Request) -> bool:
-    """Whether a list's first items are paths, as opposed to texts.
-
-    They are if half of them name a file or look as if they were meant to, so that a mistyped path is an error and
-    never a document. So are words without spaces, which are no corpus, though they may be new text for a model.
-    Beside `sources=` or `ids=`, all must name a file or look so.
-    """
-    if any(isinstance(item, os.PathLike) for item in items):
-        return True
-    if not items or not all(isinstance(item, str) for item in items):
-        return False
-    if request.sources is not None or request.ids is not None:
-        return all(_is_file_name(item) or _exists(item) for item in items)
-    certain = sum(_is_file_name(item) or _exists(item) for item in items)
-    words = request.like is None and all(re.fullmatch(r"[!-~]{1,260}", item) or _exists(item) for item in items)
-    return 2 * certain >= len(items) or words
-
-
-def _exists(item: str) -> bool:
-    return (
-        0 < len(item) < 1000 and "\n" not in item and "**" not in item and bool(item.strip(".*? ") and expanded(item))
-    )
-
-
-def _is_file_name(item: str) -> bool:
-    if not 0 < len(item) < 1000 or "\n" in item or "://" in item:
-        return False
-    folder = item.replace("\\", "/").rpartition("/")[0]
-    in_folder = os.path.isdir(os.path.expanduser(folder))  # noqa: PTH111, PTH112 (these never raise)
-    suffix = split_name(item)[1]
-    return in_folder or item.endswith(("/", "\\")) or suffix in (READERS.keys() - {""}) | {".zip", ".tar", ".tgz"}
 
 
 def is_frame(value: Any) -> bool:
@@ -72,21 +34,28 @@ def values_of(column: Any) -> Iterable[Any]:
     return column.tolist() if isinstance(column, np.ndarray) else column
 
 
-def tables_of(frame: Any) -> Iterator[pl.DataFrame]:
-    """A frame in slices, as Polars tables."""
+def tables_of(frame: Any, *, ids: bool = True) -> Iterator[pl.DataFrame]:
+    """A frame in slices, as Polars tables. With `ids`, pandas' index is the column `id` if there is no such column."""
     if isinstance(frame, pl.LazyFrame):
         yield from map(flattened, frame.collect_batches())
     elif hasattr(frame, "iloc"):  # by way of Python values, since Polars would need PyArrow for it
+        index = ids_in_index(frame) if ids else None
         if any(name is not None and name not in frame.columns for name in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
         labels = names.distinct(map(str, frame.columns))
-        if frame.index.inferred_type == "string" and not names.find(labels, *names.ID):
-            frame, labels = frame.reset_index(allow_duplicates=True), ["id", *labels]
         for start in range(0, max(1, len(frame)), 4 * _ROWS):
-            rows = frame.iloc[start : start + 4 * _ROWS]
-            yield table_of_columns((label, _plain(rows.iloc[:, n])) for n, label in enumerate(labels))
+            rows = slice(start, start + 4 * _ROWS)
+            first = [("id", index[rows])] if index and not names.find(labels, *names.ID) else []
+            yield table_of_columns([*first, *((name, _plain(frame.iloc[rows, n])) for n, name in enumerate(labels))])
     else:
         yield flattened(frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame))
+
+
+def ids_in_index(frame: Any) -> list[Any] | None:
+    """A pandas index, unless it only counts the rows from 0, or is a column of sources that has repeats."""
+    index = frame.index
+    is_default = type(index).__name__ == "RangeIndex" and index.name is None and (index.start, index.step) == (0, 1)
+    return None if is_default or not (index.is_unique or index.names == [None]) else index.tolist()
 
 
 def _plain(column: Any) -> list[Any]:

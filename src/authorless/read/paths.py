@@ -8,6 +8,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from authorless.read.archives import SUFFIXES
+from authorless.read.files import split_name
+from authorless.read.formats import READERS
 from authorless.runtime.errors import UserError
 
 
@@ -25,7 +28,7 @@ def existing(inputs: Sequence[str | os.PathLike[str]]) -> list[Path]:
     paths: dict[Path, Path] = {}
     for given in inputs:
         if not (matches := expanded(given)):
-            hint = " If it is text, give it in a list, with ids= if it looks like a path." * isinstance(given, str)
+            hint = ' If these are texts, give them as {"text": [...]}.' * isinstance(given, str)
             raise UserError(
                 f"There is no file or folder {os.fspath(given)[:200]!r} (looking from {str(Path.cwd())!r}). "
                 f"Check the spelling.{hint}"
@@ -34,6 +37,31 @@ def existing(inputs: Sequence[str | os.PathLike[str]]) -> list[Path]:
         for path in (match for match in matches if "**" not in os.fspath(given) or not match.is_dir()):
             paths.setdefault(path.resolve(), path)
     return list(paths.values())
+
+
+def are_paths(items: Sequence[Any], *, may_be_words: bool) -> bool:
+    """Whether a list's first items are paths: they are if half of them are meant as such, so that a typo is an error.
+
+    Args:
+        may_be_words: whether a few words can be the whole input, as they can for a trained model. Then `war` is a text
+            beside a folder of that name, and so is `see notes.txt` if there is no such file.
+    """
+
+    def is_path(item: str) -> bool:
+        if not 0 < len(item) < 1000 or "\n" in item or "://" in item:
+            return False
+        folder, slash, _ = item.replace("\\", "/").rpartition("/")
+        has_suffix = split_name(item)[1] in {*READERS, *SUFFIXES} - {""}
+        if may_be_words and not (slash or has_suffix):
+            return False
+        if item.strip("*? ") and (os.path.isdir(os.path.expanduser(folder)) or ("**" not in item and expanded(item))):  # noqa: PTH111, PTH112
+            return True
+        return (has_suffix or item.endswith(("/", "\\"))) and not (may_be_words and " " in item)
+
+    if not items or not all(isinstance(item, str) for item in items):
+        return any(isinstance(item, os.PathLike) for item in items)
+    single_words = not may_be_words and all(re.fullmatch(r"[!-~]{1,260}", item) for item in items)
+    return single_words or 2 * sum(map(is_path, items)) >= len(items)
 
 
 def spare_inputs(outputs: Iterable[Path], *inputs: Any) -> None:

@@ -5,9 +5,12 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+
+import polars as pl
 
 from authorless.read import archives
 from authorless.read.files import FILE_NAMES, FOLDERS, SUBFOLDERS, File, split_name
@@ -16,8 +19,16 @@ from authorless.read.limits import BadFileError
 from authorless.read.reader import Request
 from authorless.runtime.scratch import scratch_folder
 
-_ABOUT_THE_TEXTS = re.compile(r"(?:readme|licen[cs]e|copying|metadata)", re.IGNORECASE)
+_ABOUT_THE_TEXTS = re.compile(r"readme|licen[cs]e|copying|(?:volume|cases|reporter|volumes)?metadata", re.IGNORECASE)
 _NEEDS_CONVERTING = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".epub")
+_OURS = "what authorless wrote"
+# A folder with all the entries of one of these is a run, a model, a study, a comparison or an export.
+_OUR_FOLDERS = (
+    {"model", "summary.json"}, {"report.html", "summary.json"}, {"authorless.json"}, {"study", "report.html"},
+    {"study-unfinished"}, {".comparison"}, {".exported-by-authorless"},
+)  # fmt: skip
+_BESIDE_SUBSAMPLED = (".removed.csv", ".rows.csv", ".vocabulary.txt")
+_SUBSAMPLED = re.compile(rb'[^\t ]+\t[^\t ]+\t(?!text\n)[^\t,]+\n|\{"id":"[^\n]*?","document_id":')
 
 
 class Search:
@@ -58,10 +69,26 @@ class Search:
         trusted = alone and all(file.suffix not in _NEEDS_CONVERTING for file in files.values())
         files = {p: file for p, file in files.items() if trusted or self._keeps(file, str(p.resolve()), p.name)}
         names = _below_common_folder(list(files))
+        below = {path.absolute().parents[n] for path, name in names.items() for n in range(name.count("/"))}
+        ours = {folder for folder in below if _is_ours({entry.name for entry in folder.iterdir()})}
+        self.skipped[_OURS] += sorted(map(str, ours))
+        kept = {file.shown for file in self._sifted(list(files.values()))}
+        files = {p: file for p, file in files.items() if file.shown in kept and ours.isdisjoint(p.absolute().parents)}
+        names = _below_common_folder(list(files))
         return dict(zip(files, _placed([replace(file, name=names[p]) for p, file in files.items()]), strict=True))
 
+    def _sifted(self, files: list[File]) -> list[File]:
+        """The files without those that only repeat others' texts."""
+        by_path = {file.shown.replace(os.sep, "/"): file for file in files}
+        ours, copies = set(_subsampled(by_path)), set(_copies_of_cases(by_path))
+        if ours >= by_path.keys():  # then they are what is meant
+            ours = {path for path in ours if path.endswith(_BESIDE_SUBSAMPLED)}
+        for why, paths in ((_OURS, ours), ("copies of the cases in JSON", copies)):
+            self.skipped[why] += sorted(paths & by_path.keys())
+        return [file for path, file in by_path.items() if path not in ours and path not in copies]
+
     def _folder(self, folder: Path) -> list[File]:
-        files = list(self._walk(str(folder), str(folder.resolve()), ""))
+        files = self._sifted(list(self._walk(str(folder), str(folder.resolve()), "")))
         return sorted(files, key=lambda file: file.name.split("/"))
 
     def _walk(self, folder: str, real: str, prefix: str) -> Iterator[File]:
@@ -70,8 +97,8 @@ class Search:
         except OSError as error:
             self.bad.append((File(folder, folder, prefix, 0), BadFileError(f"it cannot be opened ({error}).")))
             return
-        if _is_run({entry.name for entry in entries}):
-            self.skipped["run folders"].append(folder)
+        if _is_ours({entry.name for entry in entries}):
+            self.skipped[_OURS].append(folder)
             return
         for entry in entries:
             target = os.path.realpath(entry) if entry.is_symlink() else real + os.sep + entry.name
@@ -116,10 +143,10 @@ class Search:
             parts = member.name.split("/")
             for depth in range(max(0, len(parts) - 2), len(parts)):
                 listed["/".join([*parts[:depth], ""])].add(parts[depth])
-        runs = tuple(folder for folder, names in listed.items() if _is_run(names))
-        if runs:
-            self.skipped["run folders"] += [f"{archive.shown}/{folder}" for folder in runs]
+        runs = tuple(folder for folder, names in listed.items() if _is_ours(names))
+        self.skipped[_OURS] += [f"{archive.shown}/{folder}" for folder in runs]
         kept = [file for file in members if not file.name.startswith(runs) and self._keeps(file, file.path, file.name)]
+        kept = self._sifted(kept)
         if len({file.name.partition("/")[0] for file in kept}) == 1:
             kept = [replace(file, name=file.name.split("/", 1)[-1]) for file in kept]
         return sorted(kept, key=lambda file: file.name.split("/"))
@@ -150,10 +177,36 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "_SUCCESS", "_metadata", "_common_metadata")
 
 
-def _is_run(entries: set[str]) -> bool:
-    """Whether a folder with these entries is our own output, or the model in an unfinished run."""
-    marks = ({"model", "summary.json"}, {"authorless.json"}, {"report.html", "summary.json"})
-    return any(mark <= entries for mark in marks)
+def _is_ours(entries: set[str]) -> bool:
+    return any(marks <= entries for marks in _OUR_FOLDERS)
+
+
+def _subsampled(files: dict[str, File]) -> Iterator[str]:
+    """What `subsample` wrote: `NAME.removed.csv`, and those files called NAME that are laid out as its are."""
+    for name in (path.removesuffix(".removed.csv") for path in files if path.endswith(".removed.csv")):
+        yield from (name + ending for ending in _BESIDE_SUBSAMPLED)
+        for path in (name + end + packed for end in (".tsv", ".txt", ".jsonl") for packed in ("", ".gz")):
+            if path in files and _SUBSAMPLED.match(_start(files[path])):
+                yield path
+        if (path := name + ".parquet") in files:
+            with suppress(pl.exceptions.PolarsError, OSError):
+                if pl.scan_parquet(files[path].path, glob=False).collect_schema().names()[1:2] == ["document_id"]:
+                    yield path
+
+
+def _copies_of_cases(files: dict[str, File]) -> Iterator[str]:
+    """The Caselaw Access Project has each case of a volume in JSON, HTML and PDF, and the volume in PDF too."""
+    for path in files:
+        if path.endswith(".json") and (case := re.fullmatch(r"(.*/|)(?:cases|json)/([^/]+)\.json", path)):
+            copies = [f"{case[1]}html/{case[2]}.html", f"{case[1]}case-pdfs/{case[2]}.pdf", f"{case[1][:-1]}.pdf"]
+            if any(copy in files for copy in copies) and b'"casebody"' in _start(files[path]):
+                yield from copies
+
+
+def _start(file: File) -> bytes:
+    with suppress(BadFileError):  # which is reported when the file is read
+        return next(file.blocks(), b"")
+    return b""
 
 
 def _printable(name: str) -> str:

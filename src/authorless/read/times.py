@@ -161,8 +161,8 @@ def _year(value: str, day_first: bool | None) -> float | None:
         return None
     # Such as `March 14th, 1850`, `[1850?]`, `1850s` and `1850–1855`, of which the first year counts.
     months = [_MONTHS[word] for word in re.findall("[a-z]+", text) if word in _MONTHS]
-    day = re.search(r"(?<!\d)\d{1,2}(?!\d)", text)
-    return _decimal(int(match[0]), months[0], int(day[0]) if day else 1) if months else int(match[0])
+    number = re.search(r"(?<!\d)\d{1,2}(?!\d)", text)
+    return _decimal(int(match[0]), months[0], int(number[0]) if number else 1) if months else int(match[0])
 
 
 def _decimal(year: int, month: int, day: int) -> float | None:

@@ -182,7 +182,7 @@ def _cells(rows: Iterator[Row], head: Header, text: int | None, delimiter: str) 
     return held, short
 
 
-def _opinions(chunk: Chunk, dialect: Dialect, head: Header, text: None, file: File) -> Iterator[Rows | Note]:
+def _opinions(chunk: Chunk, dialect: Dialect, head: Header, text: int | None, file: File) -> Iterator[Rows | Note]:
     """A chunk of CourtListener's bulk table of opinions."""
     rows, _ = _cells(dialect.rows(*chunk[:2]), head, len(head.columns) - 1, dialect.delimiter)
     yield Rows([courts.opinion(dict(zip(head.columns, row, strict=True)), file) for row in rows])

@@ -98,12 +98,12 @@ def _values(blocks: Iterator[str], file: File, line: int) -> Iterator[tuple[list
     text, at, ended, in_array, values, count = "", 0, False, False, list[Any](), 0
     while not ended:
         line += text.count("\n", 0, at)
-        held = [text[at:]]
+        held, text = [text[at:]], ""
         wanted = max(limits.doubled(len(held[0])) - len(held[0]), limits.BATCH_BYTES // 2)
         while wanted > 0 and not ended:
             held.append(next(blocks, ""))
             wanted, ended = wanted - len(held[-1]), not held[-1]
-        text, at = "".join(held), 0
+        text, at, held = "".join(held), 0, []
         while (start := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             # In JSON Lines, a list is a document's tokens unless it holds records.
             opens = text[start] == "[" and (file.suffix == ".json" or re.match(r"\s*\{", text[start + 1 : start + 99]))
