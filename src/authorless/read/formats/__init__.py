@@ -7,7 +7,7 @@ Where a large file can be cut without parsing it, yield `Unparsed` portions inst
 from collections.abc import Callable
 
 from authorless.read.files import File
-from authorless.read.formats import delimited, excel, html, json_records, parquet, plain, tei
+from authorless.read.formats import delimited, excel, html, json_records, parquet, plain, statistical, tei
 from authorless.read.reader import Contents, Request
 
 Reader = Callable[[File, Request], Contents]
@@ -16,7 +16,8 @@ _SUFFIXES: dict[Reader, tuple[str, ...]] = {
     plain.read: (".txt", ".text", ".md", ""),
     delimited.read: (".csv", ".tsv", ".tab"),
     excel.read: (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    parquet.read: (".parquet", ".pq"),
+    parquet.read: (".parquet", ".pq", ".feather", ".arrow"),
+    statistical.read: (".dta", ".sav", ".zsav"),
     json_records.read: (".json", ".jsonl", ".ndjson"),  # HathiTrust's and the courts' records too, by their fields
     html.read: (".html", ".htm", ".xhtml"),
     tei.read: (".xml", ".tei"),
