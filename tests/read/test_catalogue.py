@@ -135,3 +135,89 @@ def test_documents_without_ids_take_no_metadata(read_all):
 def test_subsampled_pages_get_their_documents_metadata(read_all):
     result = read_all(frame(id=["a#1", "a#2", "b"]), metadata=pl.DataFrame({"id": ["b", "a"], "year": [2, 1]}))
     assert result.table["year"].to_list() == ["1", "1", "2"]
+
+
+@pytest.fixture
+def numbered(write):
+    paths = [write(f"numbered/{n}.txt", f"text {n}") for n in range(1, 5)]
+    return paths[0].parent
+
+
+@pytest.mark.parametrize("heading", ["filename", "document"])
+def test_file_names_outrank_a_running_number_and_the_key_is_named(read_all, numbered, heading):
+    about = pl.DataFrame({"id": [1, 2, 3, 4], heading: ["3.txt", "1.txt", "4.txt", "2.txt"], "author": [*"CADB"]})
+    result = read_all(numbered, metadata=about)
+    assert result.sources == [*"ABCD"]
+    assert f"joined on its column {heading!r}" in result.notes
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"id": [1, 2, 3, 4], "file": [3, 1, 4, 2]},
+        {"id": [1, 2, 3, 4], "letter": [3, 1, 4, 2]},
+        {"id": ["1.txt", "2.txt", "3.txt", "4.txt"], "file": ["3.txt", "1.txt", "4.txt", "2.txt"]},
+    ],
+)
+def test_keys_that_disagree_are_an_error_that_the_option_settles(read_all, numbered, keys):
+    about, (_, right) = pl.DataFrame(keys | {"author": [*"CADB"]}), keys
+    with pytest.raises(UserError, match=f"'id' and '{right}'.*different rows.*--id"):
+        read_all(numbered, metadata=about)
+    assert read_all(numbered, metadata=about, id=right).sources == [*"ABCD"]
+
+
+def test_keys_that_agree_and_numbers_that_repeat_do_no_harm(read_all, numbered):
+    about = pl.DataFrame({"id": [4, 3, 2, 1], "file": [4, 3, 2, 1], "box_id": [1, 1, 2, 2], "author": [*"DCBA"]})
+    assert read_all(numbered, metadata=about).sources == [*"ABCD"]
+
+
+def test_the_metadatas_key_need_not_be_called_as_the_documents_ids_are(read_all):
+    about = pl.DataFrame({"id": [1, 2], "letter": [2, 1], "author": ["B", "A"]})
+    assert read_all(frame(id=[1, 2]), metadata=about, id="letter").sources == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("written", "years"),
+    [
+        (["1905010101", "1804070202"], [1905, JULY_2]),  # a day and an edition, as in Chronicling America
+        ([202001011200, 180407020000], [2020 + 0.5 / 366, JULY_2]),
+        (["20200101120000", "20200101T120000Z"], [2020 + 0.5 / 366] * 2),
+        (["1609459200", "1609459200000", "n/a"], [2021, 2021, None]),
+        (["2003-04", "2012-13"], [2003, 2012]),
+        (["2003/04", "2004/05", "1999/00"], [2003, 2004, 1999]),
+        (["2003-04", "2003-01"], [2003 + 90 / 365, 2003]),
+        (["1816.12", "1816.75"], [1816.12, 1816.75]),
+        ([1816.12], [1816.12]),
+        (["1850", "1851", "1852", "9999", "0", "-99", "1853"], [1850, 1851, 1852, None, None, None, 1853]),
+        (["1850-01-01", "9999-12-31"], [1850, None]),
+        (["maybe 1850", "marked 1850", "a decade after 1850", "novel, 1850"], [1850] * 4),
+    ],
+)
+def test_a_time_is_read_in_the_light_of_its_column(read_all, written, years):
+    assert read_all(frame(when=written), time="when").table["time"].to_list() == pytest.approx(years, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [(["1816.12", "1817.1"], "month or a decimal year"), (["1609010101"], "date or Unix"), (["9999"], "no year")],
+)
+def test_a_time_that_stays_in_doubt_is_an_error(read_all, written, cause):
+    with pytest.raises(UserError, match=f"'{written[0]}'.*{cause}|{cause}.*'{written[0]}'"):
+        read_all(frame(when=written), time="when")
+
+
+def test_dates_may_come_from_file_names(read_all, write, tmp_path):
+    years = {"1789-Washington": 1789, "diary_1804_07_02": JULY_2, "sn83030214_1905010101": 1905, "undated_17": None}
+    years |= {"1804/07/02/letter": JULY_2, "1900s/Kim (1901)": 1901, "02.07.1804": JULY_2, "report 1850-55": 1850}
+    for name in years:
+        write(f"f/{name}.txt", "some words")
+    result = read_all(tmp_path / "f", time="file", source="decade")
+    assert dict(result.table.select("id", "time").iter_rows()) == {f"{name}.txt": y for name, y in years.items()}
+    assert "1780s" in result.sources
+    assert "without a year in their names (1) have no time: 'undated_17.txt'" in result.notes
+
+
+@pytest.mark.parametrize(("name", "cause"), [("Orwell_1984_1949", "several dates"), ("emma", "needs a year")])
+def test_file_names_with_two_years_or_none_are_an_error(read_all, write, name, cause):
+    with pytest.raises(UserError, match=f"--time file.*{cause}.*{name}"):
+        read_all(write(f"{name}.txt", "some words"), time="file")

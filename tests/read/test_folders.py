@@ -1,11 +1,13 @@
 import gzip
 import io
+import json
 import shutil
 import tarfile
 import zipfile
 
 import pytest
 
+import authorless
 from authorless.read import read
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
@@ -176,3 +178,45 @@ def test_a_tar_that_was_cut_between_two_files_is_refused(read_all, books, write,
         end = archive.getmembers()[-1].offset
     with pytest.raises(UserError, match="damaged"):
         read_all(write("cut.tar", (tmp_path / "all.tar").read_bytes()[:end]))
+
+
+@pytest.fixture(scope="module")
+def written_into(tmp_path_factory):
+    """A folder of four books, into which every command has written."""
+    folder = tmp_path_factory.mktemp("written") / "books"
+    folder.mkdir()
+    texts = [f"{name} sea ship sail law court judge " * 30 for name in ("ahab", "jim", "emma", "kim")]
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text)
+    given = {"inputs": texts, "sources": [*"abcd"], "pretokenized": True, "treatment": "none", "threads": 1}
+    model = authorless.fit(output=folder / "run", topics=2, sweeps=2, **given)
+    authorless.export(model, folder / "mallet")
+    authorless.infer(model, {"text": ["sea"], "body": ["x"]}, folder / "new.csv", text="text")
+    authorless.passages(model, folder / "quotes.csv", topic=0)
+    for name in ("a.tsv", "b.txt", "c.jsonl.gz", "d.parquet", "e.mtx", "0.tsv", "sub/f.tsv"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        authorless.subsample(output=folder / name, **given)
+    return folder
+
+
+def test_our_own_output_is_skipped_in_a_folder_a_pattern_or_an_archive(read_all, written_into, tmp_path):
+    archive = shutil.make_archive(tmp_path / "all", "zip", written_into)
+    for inputs in (written_into, archive, f"{written_into}/**"):
+        result = read_all(inputs)
+        assert (result.ids, result.sources) == ([f"{n}.txt" for n in range(4)], [*"0123"])
+        assert "authorless wrote" in result.notes
+
+
+def test_our_own_output_is_read_where_it_is_all_that_was_given(read_all, written_into):
+    for inputs in (written_into / "a.tsv", written_into / "sub", written_into / "mallet" / "corpus.tsv"):
+        assert set(read_all(inputs).sources) == set("abcd")
+
+
+def test_a_volume_of_the_caselaw_access_project_gives_each_case_once(read_all, write, tmp_path):
+    for name in ("0001-01", "0009-01"):
+        case = {"id": name, "court": {"name": "Alaska"}, "casebody": {"opinions": [{"text": "So held."}]}}
+        write(f"alaska/1/cases/{name}.json", json.dumps(case))
+        write(f"alaska/1/html/{name}.html", "<p>So held.</p>"), write(f"alaska/1/case-pdfs/{name}.pdf", "%PDF-")
+    write("alaska/1/CasesMetadata.json", '[{"id": 1}]'), write("alaska/1.pdf", "%PDF-")
+    for inputs in (tmp_path / "alaska", tmp_path / "alaska" / "1"):
+        assert read_all(inputs).rows == [("0001-01", "Alaska", "So held."), ("0009-01", "Alaska", "So held.")]

@@ -73,3 +73,29 @@ def test_a_large_array_is_streamed(read_all, write, small_batches, indent):
 def test_broken_json_is_refused_with_the_cause(read_all, write, content, complaint):
     with pytest.raises(UserError, match=complaint):
         read_all(write("t.json", content))
+
+
+ARTICLES = [
+    {"id": "a", "creator": ["Ann", "Bo"], "publicationYear": 1950, "unigramCount": {"Sea": 2, "ship,": 1}},
+    {"id": "b", "abstract": "On law", "bigramCount": {"the law": 1}, "unigramCount": {f"w{n}": 1 for n in range(3000)}},
+    {"id": "c", "creator": ["Cy"], "unigramCount": {}},
+]
+
+
+def test_constellates_records_are_counts_of_words(read_all, write):
+    path = write("t.jsonl", "\n".join(map(json.dumps, ARTICLES)))
+    result = read_all(path)
+    assert result.table.columns == ["id", "source", "creator", "publicationYear", "abstract"]
+    assert (result.ids, result.sources) == (["a", "b", "c"], ["Ann", None, "Cy"])
+    counts = result.batches[0].counts.rows()
+    assert (counts[:2], counts[-1], len(counts)) == ([(0, 1, "Sea", 2), (0, 1, "ship,", 1)], (2, 1, None, 0), 3003)
+    assert read_all(path, text="abstract").texts == ["", "On law", ""]
+
+
+def test_files_with_fields_of_their_own_share_a_table(read_all, write):
+    paths = [write(f"f/{n:03}.json", json.dumps({"text": "a", f"k{n % 100}": n})) for n in range(300)]
+    paths.append(write("f/last.json", json.dumps({"body": "b", "k1": "x"})))
+    result = read_all(paths[0].parent)
+    assert len(result.batches) == 2
+    assert result.table["k1"].drop_nulls().to_list() == ["1", "101", "201", "x"]
+    assert result.table["k2"].is_not_null().arg_true().to_list() == [2, 102, 202]

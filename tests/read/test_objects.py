@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -102,3 +104,36 @@ def test_a_small_table_is_text_under_the_expected_names(write):
         "label": ["Sea, ships", None, None],
     }
     assert read_table(write("bare.csv", "0,Sea\n1,Law\n"), ("topic", "label")).rows() == [("0", "Sea"), ("1", "Law")]
+
+
+@pytest.mark.parametrize(
+    ("index", "ids"),
+    [
+        ([208, 349, 249], ["208", "349", "249"]),
+        (pd.RangeIndex(10, 13), ["10", "11", "12"]),
+        (pd.Index([0, 1, 2], name="row"), ["0", "1", "2"]),
+        (pd.Index(["x", "x", "y"], name="author"), ["1", "2", "3"]),
+        (None, ["1", "2", "3"]),
+    ],
+)
+def test_a_pandas_index_gives_the_ids(read_all, index, ids):
+    table = pd.DataFrame({"text": ["one two", "three four", "five six"]}, index=index)
+    assert read_all(table).ids == read_all(table["text"]).ids == ids
+
+
+@pytest.mark.parametrize("text", ["see notes.txt", "war", "and/or", "what?", "war and peace."])
+def test_a_few_words_for_a_trained_model_are_a_text_beside_any_folder(read_all, write, tmp_path, monkeypatch, text):
+    write("war/whats", "a book"), write("whats/a.txt", "a book")
+    monkeypatch.chdir(tmp_path)
+    assert read_all([text], like=ReadSettings()).texts == read_all([text], ids=["a"]).texts == [text]
+
+
+def test_paths_in_a_list_stay_paths_and_texts_can_be_declared(read_all, write, tmp_path, monkeypatch):
+    write("war/my book.txt", "a book")
+    monkeypatch.chdir(tmp_path)
+    assert read_all(["war"]).texts == ["a book"]
+    for path in ("war/", "./war", "war/my book.txt", "war/*.txt", "**/*.txt", Path("war")):
+        assert read_all([path], like=ReadSettings()).texts == ["a book"]
+    with pytest.raises(UserError, match=r'no file or folder \'notes.txt\'.*\{"text": \[...\]\}'):
+        read_all(["notes.txt"], like=ReadSettings())
+    assert read_all({"text": ["notes.txt", "war/"]}).texts == ["notes.txt", "war/"]

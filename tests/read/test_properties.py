@@ -2,10 +2,9 @@ import contextlib
 import csv
 import io
 import json
-import re
 
 import pytest
-from hypothesis import assume, example, given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from authorless.runtime.errors import UserError
@@ -29,8 +28,6 @@ def read_back(read_all, tmp_path_factory):
 @given(texts=TEXTS, quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
 def test_any_text_survives_a_csv_writer(read_back, delimiter, texts, quoting):
     texts, out = [f"a{text}" for text in texts], io.StringIO()
-    # Two lines that each hold one tab are also two rows with stray quotes, and are read as that.
-    assume(delimiter != "\t" or not any(re.search(r"[\r\n][^\r\n]*\t", text) for text in texts))
     csv.writer(out, delimiter=delimiter, quoting=quoting).writerows([("id", "text"), *enumerate(texts)])
     assert read_back("t.csv", out.getvalue()).texts == texts
 

@@ -4,8 +4,11 @@ import datetime
 import gzip
 import io
 import lzma
+import sys
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -240,3 +243,123 @@ def test_parquet_is_read_in_slices_without_loss(read_all, tmp_path, small_batche
     result = read_all(tmp_path / "t.parquet")
     assert result.texts == texts
     assert len(result.batches) > 2
+
+
+@pytest.mark.parametrize("columns", [["author", "text"], ["id", "author", "text"], ["text", "id", "author"]])
+@pytest.mark.parametrize("interview", ["Interview\nQ:\tWhy?\nA:\tBecause.", "Interview\nQ:\tWho\tis it?\nA:\tMe\ttoo"])
+def test_a_tsv_from_pandas_keeps_a_cell_with_lines_and_tabs_whole(read_all, tmp_path, columns, interview):
+    table = pd.DataFrame({"id": [1, 2], "author": ["a", "b"], "text": [interview, "plain"]})
+    table[columns].to_csv(tmp_path / "t.tsv", sep="\t", index=False)
+    assert read_all(tmp_path / "t.tsv").rows == [("1", "a", interview), ("2", "b", "plain")]
+
+
+def test_two_stray_quotes_do_not_join_the_numbered_rows_between_them(read_all, write):
+    rows = [("1", "a", '"Hello, she said'), ("2", "b", "and then nothing"), ("3", "a", 'a pipe of 5"')]
+    assert read_all(write("t.tsv", "\n".join(map("\t".join, [HEADER, *rows])))).rows == rows
+
+
+PROSE = "It was late, and the ship had not yet left the harbour for the open sea."
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "t.txt"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("Austen", "1815", PROSE), ("Conrad", "1900", PROSE)],
+        [("Austen", "Emma", PROSE), ("Austen", "Persuasion", PROSE)],
+        [("V1", "V2", "V3"), ("d1", "Austen", PROSE), ("d2", "Conrad", PROSE)],
+        [("0", "1", "2"), ("1", "Austen", PROSE), ("2", "Conrad", PROSE)],
+        [("d1", PROSE, "Austen"), ("d2", PROSE, "Austen")],
+        [("d1", "Austen", "1815", PROSE), ("d2", "Austen", "1817", PROSE)],
+    ],
+)
+def test_columns_without_known_names_are_asked_for(read_all, write, name, rows):
+    with pytest.raises(UserError, match=r"--text.*--source column_1 --text column_3"):
+        read_all(write(name, saved(rows, delimiter="\t")))
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "t.txt", "t.csv"])
+def test_the_options_name_columns_by_their_place_or_as_r_does(read_all, write, name):
+    rows, gap = [("Austen", "1815", PROSE), ("court", "1900", "text")], "," if name == "t.csv" else "\t"
+    for top, column in (([], "column_"), ([("V1", "V2", "V3")], "V")):
+        path = write(name, saved([*top, *rows], delimiter=gap))
+        result = read_all(path, source=f"{column}1", time=f"{column}2", text=f"{column}3")
+        assert result.table.select("source", "time").rows() == [("Austen", 1815), ("court", 1900)]
+        assert result.texts == [PROSE, "text"]
+
+
+@pytest.mark.parametrize("name", ["t.tsv", "t.txt"])
+def test_rs_write_table_has_no_heading_for_row_names_and_escapes_quotes(read_all, write, name):
+    content = '"author"\t"text"\n"1"\t"Ann"\t"He said \\"no\\" twice"\n"2"\t"Bo"\t"two"\n'
+    assert read_all(write(name, content)).rows == [("1", "Ann", 'He said "no" twice'), ("2", "Bo", "two")]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
+def test_the_further_header_rows_of_qualtrics_are_no_documents(read_all, write, tmp_path, name):
+    rows = [("StartDate", "ResponseId", "Q1", "Q2"), ("Start Date", "Response ID", "Your party?", "Why, in a word?")]
+    if name != "t.xlsx":  # which has only the questions
+        rows.append(tuple(f'{{"ImportId":"{each}"}}' for each in ("startDate", "_recordId", "QID1", "QID2_TEXT")))
+    rows += [("2020-01-01 10:00:00", "R_1", "Whig", "trade"), ("2020-01-02 10:00:00", "R_2", "Tory", "land")]
+    content = saved(rows) if name == "t.csv" else saved(rows, delimiter="\t").encode("utf-16")
+    path = workbook(tmp_path / name, Sheet0=rows) if name == "t.xlsx" else write(name, content)
+    result = read_all(path, id="ResponseId", source="Q1", text="Q2")
+    assert result.rows == [("R_1", "Whig", "trade"), ("R_2", "Tory", "land")]
+
+
+@pytest.mark.parametrize("dialect", [{"doublequote": False, "escapechar": "\\"}, {"quotechar": "`"}])
+def test_courtlisteners_bulk_table_gives_its_opinions(read_all, write, small_batches, dialect):
+    rows = [(n, "Holmes", 'The "plain", text\\', "") for n in range(1, 20)]
+    rows += [(20, "", "not this", '<p class="x">So "held",\nhere.</p>')]
+    top = "id,author_str,plain_text,html_with_citations\n"
+    result = read_all(write("o.csv.bz2", bz2.compress((top + saved(rows, quoting=csv.QUOTE_ALL, **dialect)).encode())))
+    assert result.texts == ['The "plain", text\\'] * 19 + ['So "held",\nhere.']
+    assert result.table.select("id", "judge").row(0) == ("1", "Holmes")
+
+
+def test_a_backslash_in_an_ordinary_csv_is_text(read_all, write):
+    rows = [("1", "a", 'in C:\\new, \\"quoted\\" too'), ("2", "b", "ends, in \\")]
+    assert read_all(write("t.csv", saved([HEADER, *rows]))).rows == rows
+
+
+def test_reading_a_long_cell_leaves_pythons_limit_as_it_was(read_all, write):
+    before = csv.field_size_limit(1000)
+    try:
+        assert len(read_all(write("t.csv", "text\n" + "word " * 50_000)).texts[0]) == 250_000
+    finally:
+        assert csv.field_size_limit(before) == 1000
+
+
+@pytest.mark.parametrize("odd", ["^x.*$", "*", "^.*$"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+def test_a_column_may_be_named_like_a_pattern(read_all, write, tmp_path, odd, suffix):
+    table = pl.DataFrame({"id": ["1", "2"], odd: ["a", "b"], "xy": ["c", "d"], "text": ["one", "two"]})
+    path = tmp_path / f"t.{suffix}"
+    {"csv": table.write_csv, "parquet": table.write_parquet, "jsonl": table.write_ndjson}[suffix](path)
+    assert read_all(path).table.columns == ["id", "source", f"meta_{odd}", "xy"]
+    assert read_all(path, source=odd).sources == ["a", "b"]
+    assert read_all({"id": [2, 1], "text": ["x", "y"]}, metadata=path, source=odd).sources == ["b", "a"]
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav", "zsav", "feather"])
+def test_stata_spss_and_feather_give_labels_dates_and_long_texts(read_all, tmp_path, suffix):
+    path, long, days = tmp_path / f"t.{suffix}", "Größe " * 600 + "end", [datetime.date(1950, 1, 1), None]
+    table = pl.DataFrame({"id": [7.0, 8.0], "author": [1, 2], "date": days, "text": [long, "two"]})
+    if suffix == "feather":
+        table.with_columns(author=pl.Series(["Whig", "2"], dtype=pl.Categorical)).write_ipc(path, compression="lz4")
+    else:
+        library = pytest.importorskip("pyreadstat")
+        save = library.write_dta if suffix == "dta" else partial(library.write_sav, compress=suffix == "zsav")
+        save(table, path, variable_value_labels={"author": {1: "Whig"}})
+    result = read_all(path, time="date")
+    assert result.rows == [("7", "Whig", long), ("8", "2", "two")]
+    assert result.table["time"].to_list() == [1950, None]
+    assert read_all({"id": [8, 7], "body": ["x", "y"]}, metadata=path).sources == ["2", "Whig"]
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(UserError, match="damaged"):
+        read_all(path)
+
+
+def test_stata_without_its_extra_names_it(read_all, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    with pytest.raises(UserError, match=r"authorless\[stata\]"):
+        read_all(write("t.dta", "x"))

@@ -96,11 +96,11 @@ def _chunks(file: File, request: Request) -> Iterator[Unparsed]:
         for each in chain(reader_of(file)(file, request), _encoding_notes(file)):
             yield each if callable(each) else partial(iter, [each])
     except BadFileError as error:
-        yield partial(_raise, error)
+        yield partial(_raise, type(error), str(error))  # the error itself would keep the text alive
 
 
-def _raise(error: BadFileError) -> NoReturn:
-    raise error
+def _raise(kind: type[BadFileError], message: str) -> NoReturn:
+    raise kind(message)
 
 
 def read_chunk(file: File, chunk: Unparsed, request: Request) -> tuple[File, list[Batch | Note] | BadFileError]:

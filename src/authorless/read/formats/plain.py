@@ -38,8 +38,8 @@ def _is_table(start: str, file: File, request: Request) -> bool:
     A file that the user named needs no header if those rows have three or more cells between tabs.
     """
     wanted = [request.text] if request.text else names.TEXT
-    beside_delimiter = rf"(?:{'|'.join(map(re.escape, wanted))})\"? *(?:[\t,;|]|(?<![^\t,;|]{{0}})[\r\n])"
-    if "\t" not in start[:2000] and not re.search(beside_delimiter, start[:2000].lower(), re.IGNORECASE):
+    as_a_cell = rf"(?i)(?<![^,;|\r\n]) *\"?(?:{'|'.join(map(re.escape, wanted))})\"? *[,;|\r\n]"
+    if "\t" not in start[:2000] and not re.search(as_a_cell, start[:2000]):
         return False
     dialect, top = delimited.top_of(start, request.header_names())
     rows = [cells for _, cells in top if header.filled(cells)]
