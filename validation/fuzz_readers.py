@@ -10,6 +10,7 @@ import gzip
 import io
 import json
 import random
+import re
 import sys
 import tarfile
 import tempfile
@@ -23,7 +24,11 @@ import polars as pl
 
 from authorless.read import read, read_table, read_words
 from authorless.runtime.errors import UserError
+from authorless.runtime.processes import Processes
 from authorless.settings import ReadSettings
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import written_documents as written
 
 SLOW_SECONDS = 5
 WORKBOOKS = Path(__file__).parents[1] / "tests" / "read" / "workbooks"
@@ -38,6 +43,35 @@ STRUCTURES = {
     "volume.json": {"id": "a.1", "metadata": {"names": ["A, B 1850-"]}, "features": {"pages": [PAGE]}},
     "opinion.json": {"resource_uri": "/opinions/1/", "plain_text": "so", "html": "<p>so <b>held</b></p>"},
     "case.json": {"id": 1, "court": {"name": "A"}, "casebody": {"opinions": [{"text": "so held"}]}},
+}
+LINES = ["The con-", "stitution of 1850"]
+NOTE = "<text:note><text:note-body><text:p>c</text:p></text:note-body></text:note>"
+PACKAGES = {
+    "letter.docx": written.docx_parts(f"<w:p>{written.run('a', '<w:vanish/>')}{written.run('b')}</w:p>", footnotes=""),
+    "letter.odt": written.odt_parts(f"<text:p>a<text:s/><text:span>b</text:span>{NOTE}</text:p>"),
+    "book.epub": written.epub_parts("<p>a</p>", "<aside>b</aside>"),
+}
+EDITED = "a<gap/>b <choice><sic>c</sic><corr>d</corr></choice><app><rdg>e</rdg></app><g ref='char:EOLhyphen'/>"
+PEOPLE = "<person xml:id='A'><persName><surname>A</surname></persName><affiliation ref='#p' to='1900'/></person>"
+PARTS = (
+    "--b\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: base64\n\nPHA+YTwvcD4=\n--b\n\n> b\n--b--"
+)
+MAIL = written.message(PARTS, "=?utf-8?q?Zo=C3=AB?= <z@example.org>", "Content-Type: multipart/mixed; boundary=b\n")
+DOCUMENTS = {
+    "edition.xml": written.tei(EDITED, author="<author><persName>A</persName></author>", source="<date>1850</date>"),
+    "sittings.xml": f"<teiCorpus><teiHeader>{PEOPLE}<org xml:id='p' role='politicalParty'/></teiHeader>"
+    + written.tei("<u who='#A'>so said</u>")
+    + "<include href='a/b.xml'/></teiCorpus>",
+    "mets.xml": "<mets><titleInfo><title>T</title></titleInfo><FLocat href='file://./a.xml'/></mets>",
+    "alto.xml": written.alto(LINES),
+    "page.xml": written.page_xml(LINES),
+    "scan.hocr": written.hocr(LINES, LINES),
+    "film.srt": written.srt(LINES),
+    "film.vtt": written.vtt(LINES),
+    "letter.eml": MAIL,
+    "letters.mbox": written.mbox(MAIL, written.message("so")),
+    "letter.rtf": r"{\rtf1\ansicpg1252{\fonttbl{\f0\fcharset204 A;}}\f0\'e9\uc1\u233?{\footnote b}{\pict\bin1 a}}",
+    "cells.txt": r"<p>a&amp;amp;b \u2019\xe2\x80 _x000D_ <U+2019> con-\ntent</p>",
 }
 VALUES = [None, True, -1, 2**70, 1.5, float("nan"), "", "\ud83d", [], {}, [[1]], [{"a": []}], {"text": 1}]
 PIECES = [*(bytes([byte]) for byte in b"\"',;|\t\r\n\0\xff\xc3[]{}<>&:\\ 9"), b"text", b"id", b"&amp;", b"^a*$"]
@@ -73,6 +107,13 @@ def samples() -> dict[str, bytes]:
             "all.zip": zipped.getvalue(),
             "all.tgz": tarred.getvalue(),
         }
+        | {
+            "paper.pdf": written.pdf(
+                "Head 1\ncon-", "Head 2\ntent", written.PICTURE, catalog="/PageLabels<</Nums[0<</S/D>>]>>"
+            )
+        }
+        | {name: written.zipped(parts) for name, parts in PACKAGES.items()}
+        | {name: text.encode() for name, text in DOCUMENTS.items()}
         | {name: json.dumps(value).encode() for name, value in STRUCTURES.items()}
     )
 
@@ -119,14 +160,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", metavar="PATTERN", help="only the samples whose names match")
     options = parser.parse_args()
+    # A process for each PDF would take most of the time, and would turn a crash into a refusal.
+    Processes.call = lambda _, function, *arguments: function(*arguments)
     rng, valid, counts = random.Random(options.seed), samples(), Counter[str]()
     folder = Path(tempfile.mkdtemp(prefix="fuzz-"))
     for case in range(options.cases):
-        name = rng.choice(list(valid))
+        name = rng.choice([name for name in valid if re.search(options.only, name)])
         path = folder / f"{case}-{name}"
         if name in STRUCTURES and rng.random() < 0.7:
             path.write_text(json.dumps(with_changed_value(STRUCTURES[name], rng)))
+        elif name in PACKAGES and rng.random() < 0.7:  # a change to the archive's bytes seldom passes its checksum
+            part, content = rng.choice(list(PACKAGES[name].items()))
+            path.write_bytes(written.zipped(PACKAGES[name] | {part: with_changed_bytes(content.encode(), rng)}))
         else:
             path.write_bytes(with_changed_bytes(valid[name], rng))
         started = time.process_time()

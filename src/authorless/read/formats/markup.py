@@ -7,16 +7,23 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from authorless.read.cleaning import INLINE_HTML
 from authorless.read.limits import BadFileError
 
 Element: TypeAlias = etree._Element
 
-_HTML_INLINE = (
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span strike strong "
-    "sub time tt u var wbr"
-).split()
+_HTML_INLINE = frozenset(INLINE_HTML)
 # Not `head`: where a page leaves out `body`, libxml2 puts the elements that are new in HTML5 there.
-_HTML_UNREAD = "title script style noscript template nav svg iframe select button rt".split()
+_HTML_UNREAD = "title script style noscript template nav svg iframe select button rt rp".split()
+_FURNITURE_ROLES = "banner navigation search complementary contentinfo dialog doc-pagebreak".split()
+_FURNITURE = etree.XPath(
+    ".//aside | .//dialog | .//footer[not(ancestor::blockquote)]"
+    " | .//header[not(ancestor::article or ancestor::main or ancestor::section)]"
+    " | .//@hidden[. != 'until-found']/.. | .//@aria-hidden[. = 'true']/.. | .//@class[. = 'pagenum']/.."
+    " | .//@style[contains(translate(., ' ', ''), 'display:none')"
+    "             or contains(translate(., ' ', ''), 'visibility:hidden')]/.."
+    f" | .//@role[{' or '.join(f'. = {role!r}' for role in _FURNITURE_ROLES)}]/.."
+)
 
 
 class _Nothing(etree.Resolver):
@@ -39,8 +46,18 @@ def parse_html(text: str) -> Element:
 
 def parse_xml(text: str) -> Element:
     """A document, with the namespaces taken off its tags."""
+    # Older TEI takes such entities as &eacute; from a DTD, which we do not load.
+    text = re.sub(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w+;)", _as_numbers, text.lstrip())
+    root = parse_bytes(text.encode(errors="replace"), "utf-8")
+    for element in root.iter(etree.Element):
+        element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
+    return root
+
+
+def parse_bytes(content: bytes, encoding: str | None = None) -> Element:
+    """XML as it stands, by default in the encoding that it declares."""
     parser = etree.XMLParser(
-        encoding="utf-8",
+        encoding=encoding,
         resolve_entities="internal",
         load_dtd=False,
         no_network=True,
@@ -50,17 +67,12 @@ def parse_xml(text: str) -> Element:
         huge_tree=True,
     )
     parser.resolvers.add(_Nothing())
-    # Older TEI takes such entities as &eacute; from a DTD, which we do not load.
-    text = re.sub(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w+;)", _as_numbers, text.lstrip())
     try:
-        root = etree.fromstring(text.encode(errors="replace"), parser)
+        return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         _refuse_depth(error.msg)
         never = " Entities from other files are never loaded." * ("ntity" in error.msg)
         raise BadFileError(f"it is not well-formed XML ({error.msg}).{never}") from error
-    for element in root.iter(etree.Element):
-        element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
-    return root
 
 
 def _refuse_depth(complaint: str) -> None:
@@ -85,7 +97,26 @@ def running_text(root: Element, inline: Collection[str], unread: Collection[str]
 
 def html_text(root: Element) -> str:
     """What a reader of the page would read."""
-    return running_text(root, frozenset(_HTML_INLINE), _HTML_UNREAD)
+    for raised in root.iter("sup"):  # letters end a word, as in Mr and 19th; a number or a link marks a footnote
+        if not (raised.text or "").strip(". ").isalpha() or raised.getparent().tag == "a":
+            raised.tag = "mark-of-note"
+    return running_text(root, _HTML_INLINE, _HTML_UNREAD)
+
+
+def main_text(root: Element) -> str:
+    """A page's text without what the site puts around it, and without what is hidden."""
+    etree.strip_elements(root, *_HTML_UNREAD, with_tail=False)
+    if furniture := _FURNITURE(root):
+        # A header that was never closed holds the page itself, and so does a frame that a script would reveal.
+        holders, most = {above for main in root.iter("main") for above in main.iterancestors()}, 0.9 * _length(root)
+        for element in furniture:
+            if element not in holders and _length(element) <= most:
+                element.tag = "template"
+    return html_text(root)
+
+
+def _length(element: Element) -> float:
+    return element.xpath("string-length(normalize-space())")
 
 
 def words_at(root: Element, path: str) -> str | None:

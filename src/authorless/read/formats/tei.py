@@ -1,66 +1,82 @@
-"""TEI, and other XML as plain running text."""
+"""The text of a TEI edition, as its reader sees it, or its speeches."""
+
+import re
 
 from lxml import etree
 
-from authorless.read.decoding import joined, text_blocks
-from authorless.read.files import FILE_NAMES, File
-from authorless.read.formats import markup
-from authorless.read.reader import ID, ORIGIN, SOURCE, Contents, Request, document
+from authorless.read.files import File
+from authorless.read.formats import markup, tei_header
+from authorless.read.formats.markup import Element
+from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Record, Rows, by_author, document
 
 _INLINE = frozenset(
-    "abbr add am c choice corr damage emph ex expan foreign g hi mentioned name orgName orig persName placeName q "
-    "ref reg rs said seg sic soCalled subst supplied term title unclear".split()
+    "abbr add addSpan am anchor app c choice corr damage date delSpan emph ex expan foreign g handShift hi lem m "
+    "mentioned mod name num orgName orig persName placeName ptr q rdgGrp ref reg restore rs said seg sic soCalled "
+    "subst supplied term title unclear".split()
 )
 # What is not the work itself: notes, running heads, deletions, variant readings and editors' descriptions.
-_UNREAD = "teiHeader front back note fw del rdg figDesc desc speaker".split()
-_REPLACED = ".//choice[corr or reg or expan]/*[self::sic or self::orig or self::abbr]"
+_UNREAD = "teiHeader front back note fw del rdg wit witDetail figDesc desc speaker binaryObject index include".split()
+# Unicode keeps these characters for a program's own use. They mark where a word goes on, and where letters are lost.
+_GOES_ON, _LOST = "\ufdd0", "\ufdd1"
+_BREAK_IN_WORD = re.compile(rf"(?:(?<![\s¬⸗-])|[¬⸗-])\s*+{_GOES_ON}[\s{_GOES_ON}]*")
+_DAMAGED_WORD = re.compile(rf"(?<![\w{_LOST}])\w*+{_LOST}[\w{_LOST}]*")
+_WHOLE_WORDS = re.compile("word|line|page|span|para|chunk|foreign|editorial|inaudible|sampling")
 
 
-def read(file: File, request: Request) -> Contents:
-    """Each TEI document in the file, with the `title`, `author` and `date` of its header."""
-    root = markup.parse_xml(joined(text_blocks(file, request.encoding)))
-    works = [work for work in root.iter("TEI", "TEI.2") if work.find("text") is not None]
-    if not works:
-        text = markup.html_text(root) if root.tag == "html" else markup.running_text(root, _INLINE, ["teiHeader"])
-        yield document(file, text)
-        if not file.found:
-            yield f"{file.shown!r} is not TEI, so all of its text was read as one document."
-    for number, work in enumerate(works, 1):
-        fields = _described(work)
-        if file.origin in (FILE_NAMES, None) and fields["author"]:
-            fields |= {SOURCE: fields["author"], ORIGIN: "the authors in the TEI headers"}
-        if len(works) > 1:
-            fields[ID] = f"{file.name}/{number}"
-        yield document(file, _text(work.find("text")), fields)
+def documents(work: Element, file: File, corpus: tei_header.CorpusHeader, number: int | None) -> Rows:
+    """A `TEI` element as one document or, if most of it is utterances with speakers, as one for each of those."""
+    text, corpus = work.find("text"), corpus.with_header_of(work)
+    authors, date = corpus.authors, tei_header.date(work)
+    columns = {"title": markup.words_at(work, "teiHeader//titleStmt/title")}
+    columns |= by_author(file, authors[0] if authors else None, "the TEI headers") | {"date": date}
+    columns["author"] = "; ".join(authors) or None
+    if number is not None:
+        columns[ID] = f"{file.name}/{number}"
+    _edit(text, work)
+    speeches = text.xpath(".//u[not(ancestor::u)]") if text.find(".//u[@who]") is not None else []
+    if 2 * sum(len(speech.xpath("string()")) for speech in speeches) <= text.xpath("string-length(normalize-space())"):
+        return document(file, _text(text), columns)
+    records: list[Record] = []
+    for turn, speech in enumerate(speeches, 1):
+        name, party = corpus.speaker(speech.get("who", ""), date)
+        records.append(
+            {ID: speech.get(tei_header.XML_ID) or f"{columns.get(ID, file.name)}/{turn}", TEXT: _text(speech)}
+            | {SOURCE: name, ORIGIN: "the speakers", "speaker": name, "party": party, "date": date}
+            | {"role": speech.get("ana", "").partition(" ")[0].lstrip("#") or None, "title": columns["title"]}
+        )
+    return Rows(records)
 
 
-def _described(work: markup.Element) -> dict[str, str | None]:
-    first_edition, any_edition = "teiHeader//bibl[@type='firstEdition']/date", "teiHeader//sourceDesc//date"
-    dates = (
-        path + part for path in ("teiHeader//creation/date", first_edition, any_edition) for part in ("/@when", "")
-    )
-    author = work.find("teiHeader//titleStmt/author")
-    if author is not None:
-        etree.strip_elements(author, "idno", "note", "affiliation", "email", with_tail=False)
-    return {
-        "title": markup.words_at(work, "teiHeader//titleStmt/title"),
-        "author": None if author is None else " ".join(" ".join(author.itertext()).split()).replace(" ,", ",") or None,
-        "date": next(filter(None, (markup.words_at(work, path) for path in dates)), None),
-    }
+def _edit(text: Element, work: Element) -> None:
+    """Choose among readings, and mark the places where markup divides a word."""
+    for holder in text.iter("choice", "app", "rdgGrp", "subst"):  # white space there is only indentation
+        holder.text = (holder.text or "").strip() and holder.text
+        for child in holder:
+            child.tail = (child.tail or "").strip() and child.tail
+    for choice in text.iter("choice"):
+        for other in sorted(choice, key=lambda child: child.tag not in ("corr", "reg", "expan", "ex"))[1:]:
+            other.tag = "del"
+    for reading in text.xpath(".//app[not(lem or rdgGrp/lem)]/descendant::rdg[1]"):
+        reading.tag = "lem"
+    for name in text.iter("persName", "placeName", "orgName", "name"):
+        if not name.tail and name.getnext() is not None and name.getnext().tag == name.tag:
+            name.tail = " "
+    letters = {f"#{sign.get(tei_header.XML_ID)}": sign.findtext("mapping") for sign in work.iter("char", "glyph")}
+    for element in text.xpath(".//g | .//gap | .//@break[. = 'no']/.."):
+        if element.tag == "gap":
+            whole = _WHOLE_WORDS.search(" ".join(element.values()))
+            element.text = " […] " if whole else _LOST
+            del element[:]
+        elif element.tag != "g" or "EOL" in element.get("ref", ""):
+            element.text = _GOES_ON
+        else:
+            element.text = element.text or letters.get(element.get("ref"))
+        element.tag = "g"
+    etree.strip_elements(text, *_UNREAD, with_tail=False)
 
 
-def _text(text: markup.Element) -> str:
-    for element in text.xpath(_REPLACED):
-        element.tag = "del"
-    for element in text.xpath(".//*[@break='no']"):
-        _close_up(element)
-    return markup.running_text(text, _INLINE, _UNREAD)
-
-
-def _close_up(line_break: markup.Element) -> None:
-    """Join the halves of a word that a line or page break falls in."""
-    line_break.tag, line_break.tail = "del", (line_break.tail or "").lstrip()
-    if (before := line_break.getprevious()) is not None:
-        before.tail = (before.tail or "").rstrip().rstrip("-¬")
-    else:
-        line_break.getparent().text = (line_break.getparent().text or "").rstrip().rstrip("-¬")
+def _text(element: Element) -> str:
+    """A word with lost letters is left out, since what remains of it would pass for other words."""
+    text = markup.running_text(element, _INLINE, ())
+    text = _BREAK_IN_WORD.sub("", text).replace(_GOES_ON, "") if _GOES_ON in text else text
+    return _DAMAGED_WORD.sub("[…]", text) if _LOST in text else text
