@@ -72,8 +72,8 @@ def test_only_the_texts_are_read_and_the_rest_is_listed(read_all, write, books):
 
 
 def test_a_folder_without_texts_says_what_it_skipped(read_all, write):
-    with pytest.raises(UserError, match=r"no documents.*a\.pdf"):
-        read_all(write("scans/a.pdf", "%PDF").parent)
+    with pytest.raises(UserError, match=r"no documents.*a\.tif"):
+        read_all(write("scans/a.tif", "II*").parent)
 
 
 def test_a_file_beside_the_subfolders_is_not_one_more_source(read_all, write, books):

@@ -19,6 +19,7 @@ class Batch:
             the document), `word`, `count` and perhaps `tag`, sorted by document and page. A page without words
             has one row, with a null word. Words are raw: preparation still applies its rules to them.
         columns: the columns as the input had them, for messages.
+        first_page: for each text whose own pages are parted by form feeds, the number of the first; else null.
     """
 
     documents: pl.DataFrame
@@ -26,6 +27,7 @@ class Batch:
     tokens: pl.Series | None = None
     counts: pl.DataFrame | None = None
     columns: tuple[str, ...] = ()
+    first_page: pl.Series | None = None
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,9 @@ from authorless.prepare.words import as_chunk, in_capitals, lower_case
 CALL_BYTES = 1 << 22
 # A longer document is paged in stretches of about this many characters, so that it needs no more memory than many.
 STRETCH = 1 << 23
+UNNUMBERED = np.iinfo(np.int32).min
 _NONE = np.zeros(0, bool)
+_OWN_PAGES = re.compile(r"(?<=\f)")
 _GAP = re.compile(r"[\s。]")
 
 
@@ -45,7 +47,8 @@ class CutPages:
         document: each page's document, counted over the whole input.
         digest: for each page, the wrapping sum of its words' 64-bit hashes.
         chunks: how many white-space words there were, with letters or without.
-        number: each page's number, if the input gave it. Such pages have no word order.
+        number: each page's number, if the input gave it for any of them; for the others, `UNNUMBERED`.
+        ordered: whether the words are in the order of the text.
         text: the pages' wording, packed.
     """
 
@@ -59,9 +62,10 @@ class CutPages:
     number: Array | None = None
     tags: pl.Series | None = None
     text: bytes | None = None
+    ordered: bool = True
 
 
-Call = tuple[pl.Series | pl.DataFrame, Array, Rule, Cutting]
+Call = tuple[pl.Series | pl.DataFrame, Array, Rule, Cutting, Array | None]
 
 
 def calls_of(batch: Batch, first_document: int, cutting: Cutting) -> Iterator[Call]:
@@ -71,17 +75,24 @@ def calls_of(batch: Batch, first_document: int, cutting: Cutting) -> Iterator[Ca
     raw = batch.text is not None or (batch.counts is not None and "tag" in batch.counts.columns)
     rule = cutting.rule if raw or not cutting.rule.splits else Rule.WHOLE
     if batch.counts is not None:
-        yield batch.counts, document, rule, cutting
+        yield batch.counts, document, rule, cutting, None
         return
-    texts = _running_text(batch)
-    if cutting.page_words and (texts.str.len_bytes() > 2 * STRETCH).any():
-        stretches = [list(_stretches(text)) for text in texts]
-        texts = pl.Series([stretch for text in stretches for stretch in text])
-        document = np.repeat(document, [len(text) for text in stretches])
+    texts, number = _running_text(batch), None
+    firsts = [None] * len(texts) if batch.first_page is None else batch.first_page.to_list()
+    numbered = firsts.count(None) < len(firsts)
+    if cutting.page_words and (numbered or (texts.str.len_bytes() > 2 * STRETCH).any()):
+        pieces = [
+            list(_stretches(text)) if first is None else _OWN_PAGES.split(text)
+            for text, first in zip(texts, firsts, strict=True)
+        ]
+        texts = pl.Series([piece for text in pieces for piece in text])
+        document = np.repeat(document, [len(text) for text in pieces])
+        places = ((first, n) for text, first in zip(pieces, firsts, strict=True) for n in range(len(text)))
+        number = np.array([UNNUMBERED if first is None else first + n for first, n in places], np.int32)
     sizes = offsets_of(texts.str.len_bytes().to_numpy())
     call = sizes[:-1] * max(1, round(sizes[-1] / CALL_BYTES)) // (sizes[-1] + 1)
     for first, end in pairwise([*np.flatnonzero(np.diff(call, prepend=-1)).tolist(), len(texts)]):
-        yield texts[first:end], document[first:end], rule, cutting
+        yield texts[first:end], document[first:end], rule, cutting, None if number is None else number[first:end]
 
 
 def _running_text(batch: Batch) -> pl.Series:
@@ -99,12 +110,14 @@ def _stretches(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting: Cutting) -> CutPages:
-    """The pages of some texts, or of a table of counts."""
+def cut(
+    content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting: Cutting, number: Array | None = None
+) -> CutPages:
+    """The pages of some texts, or of a table of counts. A text with a `number` is that page already."""
     if isinstance(content, pl.DataFrame):
         return _given_pages(content, document, rule, cutting)
     chunks = chunks_of(content, rule)
-    text_of_page, first_chunk = _page_starts(chunks.offsets, cutting.page_words)
+    text_of_page, first_chunk = _page_starts(chunks.offsets, cutting.page_words, number)
     lexicon = Lexicon.of(chunks.distinct, rule, cutting.known)
     entry, firsts = lexicon.expand(chunks.code)
     offsets = np.append(firsts[first_chunk], len(entry))
@@ -112,7 +125,17 @@ def cut(content: pl.Series | pl.DataFrame, document: Array, rule: Rule, cutting:
     text = PageTexts.pack(_wording(content, chunks, text_of_page, first_chunk)) if cutting.passages else None
     part = PageTokens(offsets, lexicon.form[entry], _NONE, follows, _NONE)
     counts, digest = _counts(part.word, lexicon.forms), _digests(part.word, lexicon.forms, offsets, rule)
-    return CutPages(part, lexicon.forms, counts, document[text_of_page], digest, rule, len(chunks.code), text=text)
+    return CutPages(
+        part,
+        lexicon.forms,
+        counts,
+        document[text_of_page],
+        digest,
+        rule,
+        len(chunks.code),
+        None if number is None else number[text_of_page],
+        text=text,
+    )
 
 
 def _counts(form: Array, forms: pl.Series) -> Array:
@@ -128,13 +151,15 @@ def _digests(word: Array, forms: pl.Series, offsets: Array, rule: Rule) -> Array
     return np.diff(running[offsets])
 
 
-def _page_starts(offsets: Array, page_words: int) -> tuple[Array, Array]:
+def _page_starts(offsets: Array, page_words: int, number: Array | None) -> tuple[Array, Array]:
     """Each page's text and first chunk. A text of n chunks has round(n / page_words) pages, equal within one chunk."""
     words = np.diff(offsets)
     pages = np.maximum(1, np.rint(words / (page_words or np.inf))).astype(np.int64)
+    if number is not None:
+        pages[number != UNNUMBERED] = 1
     text = np.repeat(np.arange(len(words)), pages)
-    number = np.arange(len(text)) - offsets_of(pages)[text]
-    return text, offsets[text] + words[text] * number // pages[text]
+    place = np.arange(len(text)) - offsets_of(pages)[text]
+    return text, offsets[text] + words[text] * place // pages[text]
 
 
 def _wording(texts: pl.Series, chunks: Chunks, text_of_page: Array, first_chunk: Array) -> pl.Series:
@@ -176,4 +201,5 @@ def _given_pages(counts: pl.DataFrame, document: Array, rule: Rule, cutting: Cut
         int(row_count.sum()),
         number=row_page[first_row].astype(np.int32),
         tags=tags,
+        ordered=False,
     )

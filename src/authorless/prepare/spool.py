@@ -16,7 +16,7 @@ from authorless.data.preparation import Preparation, Rule
 from authorless.data.text import PageTexts
 from authorless.prepare.conventions import WrittenForms
 from authorless.prepare.grammar import Grammar
-from authorless.prepare.pages import Call, CutPages, Cutting, calls_of, cut
+from authorless.prepare.pages import UNNUMBERED, Call, CutPages, Cutting, calls_of, cut
 from authorless.prepare.parts import PageTokens, join_phrases, respell, sampled_forms, select_words
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
@@ -98,13 +98,15 @@ class Spool:
         first, self.page_count = self.page_count, self.page_count + len(pages.document)
         self.rules.add(pages.rule)
         self.chunks += pages.chunks
-        self.ordered &= pages.number is None
-        self.matrix |= pages.number is not None and pages.tags is None
+        self.ordered &= pages.ordered
+        self.matrix |= not pages.ordered and pages.tags is None
         if self._text and pages.text:
             self._text.add(first, pages.text)
         self._pages.append(slice(first, self.page_count))
         self._documents.append(pages.document)
-        self._numbers.append(np.full(len(pages.document), -1, np.int32) if pages.number is None else pages.number)
+        self._numbers.append(
+            np.full(len(pages.document), UNNUMBERED, np.int32) if pages.number is None else pages.number
+        )
         self._digests.append(pages.digest)
         tags = np.zeros(0, np.uint32) if pages.tags is None else self._tags.of(pages.tags)
         forms = self._words.of(pages.forms)
@@ -195,7 +197,7 @@ class Spool:
             offsets_of(lengths),
             vocabulary.rename("word"),
             document,
-            np.where(given < 0, counted, given).astype(np.int32),
+            np.where(given == UNNUMBERED, counted, given).astype(np.int32),
             catalogue,
             ordered=self.ordered,
             text=self._text if self.ordered else None,

@@ -12,7 +12,7 @@ from authorless.read import limits, names
 from authorless.read.cleaning import cleaned
 from authorless.read.files import FILE_NAMES, File
 from authorless.read.limits import NoTextError
-from authorless.read.reader import FILE, ID, ORIGIN, OURS, SOURCE, TEXT, Listed, Note, Request, Rows
+from authorless.read.reader import FILE, FIRST_PAGE, ID, ORIGIN, OURS, SOURCE, TEXT, Listed, Note, Request, Rows
 from authorless.read.values import as_text, table_of
 
 # Lines of base64 as in a saved e-mail, or one long line as in a picture inside Markdown.
@@ -65,6 +65,8 @@ def _place(file: File | None) -> tuple[str | None, str | None, str | None]:
 def _arranged(
     table: pl.DataFrame, places: pl.DataFrame, counts: pl.DataFrame | None, request: Request
 ) -> Iterator[Batch | Note]:
+    first_page = table.get_column(FIRST_PAGE, default=None)
+    table = table.drop(FIRST_PAGE, strict=False)
     columns = tuple(name for name in table.columns if name not in OURS)
     if ID not in table.columns:
         table = _with_roles(table, places, request)
@@ -83,7 +85,10 @@ def _arranged(
                 yield from (Listed("Documents whose base64 data was left out", name) for name in where)
                 text = text.str.replace_all(_BASE64, " ")
             text = cleaned(text)
-        yield from (Batch(documents[at], text[at], columns=columns) for at in _cuts(text.str.len_bytes()))
+        for at in _cuts(text.str.len_bytes()):
+            yield Batch(
+                documents[at], text[at], columns=columns, first_page=None if first_page is None else first_page[at]
+            )
 
 
 def _needs_text(column: pl.Series) -> bool:

@@ -54,6 +54,7 @@ class File:
         found: whether it was found in a folder, as opposed to named by the user.
         unpacked: whether `path` is a temporary copy from an archive, which only this machine has.
         data: its bytes, if they travel with it.
+        context: what another file of the input says of it, as the header of a corpus does of its texts.
         guesses: what was guessed of its encoding, as the headings of notes, once it has been read.
     """
 
@@ -66,6 +67,7 @@ class File:
     found: bool = False
     unpacked: bool = False
     data: bytes | None = None
+    context: Any = field(default=None, compare=False)
     guesses: list[str] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
@@ -107,6 +109,14 @@ class File:
                     yield block
         except DAMAGE as error:
             raise BadFileError(f"it is damaged or cannot be opened ({error}).") from error
+
+    def start(self) -> bytes:
+        """The first few thousand decompressed bytes."""
+        return next(replace(self, size=0).blocks(), b"")[:8192]
+
+    def seekable(self) -> str | bytes:
+        """The file for a library that reads only what it needs: its path where that will do, or else its bytes."""
+        return self.whole() if self.compression or self.data is not None else self.path
 
     def whole(self) -> bytes:
         """All the decompressed bytes."""

@@ -12,6 +12,8 @@ ARCHIVE_DEPTH = 3  # archives inside archives
 EXPANSION = 200  # compressed text grows 3 to 20 times
 PARQUET_EXPANSION = 2_000  # a repeated value takes next to no room there
 FREE_EXPANSION_BYTES = 64 << 20  # so that a small, repetitive file is never refused
+FREE_MARKUP_BYTES = 16 << 20  # the same for DOCX, ODT and EPUB, whose XML takes far more memory than text
+PDF_MEMORY_BYTES = 512 << 20  # for reading one PDF, beyond twice its size
 
 
 class BadFileError(UserError):

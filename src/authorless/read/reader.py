@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from authorless.read import names
-from authorless.read.files import File
+from authorless.read.files import FILE_NAMES, File
 from authorless.settings import ReadSettings
 
 # Columns of our own, which travel beside the user's until the catalogue is made.
 ID, TEXT, SOURCE, ORIGIN, FILE = OURS = tuple(map("authorless:{}".format, "id text source origin file".split()))
+FIRST_PAGE = "authorless:first page"  # becomes `Batch.first_page`
 COURTS = "the opinions' courts"  # an `ORIGIN`
 
 Record = dict[str, Any]
@@ -54,6 +55,12 @@ def document(file: File, text: str, columns: Mapping[str, Any] | None = None) ->
     """A file that is one document."""
     name = file.name[: len(file.name) - len(file.compression)]
     return Rows([{ID: name, TEXT: text, SOURCE: file.source, ORIGIN: file.origin, **(columns or {})}])
+
+
+def by_author(file: File, author: str | None, where: str) -> Record:
+    """The column `author`, which is also the source unless the file lies in a folder that names one."""
+    is_source = author and file.origin in (FILE_NAMES, None)
+    return {"author": author} | ({SOURCE: author, ORIGIN: f"the authors in {where}"} if is_source else {})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from authorless.read.reader import Request
 from authorless.runtime.scratch import scratch_folder
 
 _ABOUT_THE_TEXTS = re.compile(r"readme|licen[cs]e|copying|(?:volume|cases|reporter|volumes)?metadata", re.IGNORECASE)
-_NEEDS_CONVERTING = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".epub")
+_NEEDS_CONVERTING = (".doc", ".msg", ".pst", ".pages", ".wpd", ".pptx", ".mobi", ".djvu")
 _OURS = "what authorless wrote"
 # A folder with all the entries of one of these is a run, a model, a study, a comparison or an export.
 _OUR_FOLDERS = (

@@ -12,15 +12,18 @@ from authorless.data.batch import Batch
 from authorless.read import limits
 from authorless.read.batches import batches_of
 from authorless.read.files import File
-from authorless.read.formats import reader_of
+from authorless.read.formats import EFFORT, ISOLATED, READ_WHOLE, reader_of
+from authorless.read.formats.listings import with_context
 from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import Listed, Note, Request, Rows, Unparsed, parsed
 from authorless.read.search import Search
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
+from authorless.runtime.processes import ProcessDiedError, Processes
 
 LARGE_BYTES = 32 << 20  # a file with more text is cut into chunks, since a task returns all that it read at once
 _USUAL_EXPANSION = 6
+_WORTH_PROCESSES = 48 << 20  # the weight of about two seconds' work, which repays their start
 
 
 def read_paths(paths: Sequence[Path], request: Request) -> Iterator[Batch | Note]:
@@ -33,19 +36,58 @@ def read_paths(paths: Sequence[Path], request: Request) -> Iterator[Batch | Note
         if len(files) == 1:  # so a folder's only table says what it lacks, and is not taken for a source
             files = [replace(files[0], found=False)]
         request = replace(request, metadata=None, ids=None, sources=None)  # workers have no use for frames and lists
-        with progress.task("Reading", sum(file.size for file in files)) as advance:
-            for large, run in groupby(files, key=lambda file: _weight(file) > LARGE_BYTES):
-                yield from (_in_chunks if large else _in_groups)(list(run), request, advance)
+        files, notes = with_context(files, request)
+        yield from notes
+        with progress.task("Reading", sum(file.size for file in files)) as advance, Processes() as processes:
+            apart = _Apart(processes, files)
+            for large, run in groupby(files, key=lambda f: _weight(f) > LARGE_BYTES and f.suffix not in READ_WHOLE):
+                yield from (_in_chunks if large else _in_groups)(list(run), request, apart, advance)
     finally:
         search.close()
 
 
 def _weight(file: File) -> int:
     packed = file.compression or file.suffix in (".parquet", ".pq", ".feather", ".arrow", ".xlsx", ".zsav")
-    return file.size * (_USUAL_EXPANSION if packed else 1) + 1000
+    return file.size * (_USUAL_EXPANSION if packed else 1) * EFFORT.get(file.suffix, 1) + 1000
 
 
-def _in_groups(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Batch | Note]:
+class _Apart:
+    """Hands the files that threads cannot share to processes of their own."""
+
+    def __init__(self, processes: Processes, files: list[File]) -> None:
+        worth_it = sum(_weight(file) for file in files if file.suffix in EFFORT) > _WORTH_PROCESSES
+        self.processes, self.suffixes = processes, EFFORT if worth_it and parallel.workers().threads > 1 else [ISOLATED]
+
+    def read_files(self, files: list[File], request: Request) -> list[Batch | Note]:
+        if not any(file.suffix in self.suffixes for file in files):
+            return read_files(files, request)
+        try:
+            return self.processes.call(read_files, files, request)
+        except ProcessDiedError as death:
+            if len(files) > 1:  # to learn whose fault it is
+                return [item for file in files for item in self.read_files([file], request)]
+            return [_skipped(files[0], _cause(death), request)]
+
+    def read_chunk(
+        self, file: File, chunk: Unparsed, request: Request
+    ) -> tuple[File, list[Batch | Note] | BadFileError]:
+        if file.suffix not in self.suffixes:
+            return read_chunk(file, chunk, request)
+        try:
+            return self.processes.call(read_chunk, file, chunk, request)
+        except ProcessDiedError as death:
+            return file, _cause(death)
+
+
+def _cause(death: ProcessDiedError) -> BadFileError:
+    if death.over_limit:
+        return BadFileError(f"reading it takes over {limits.PDF_MEMORY_BYTES >> 20} MB of memory. Save it as text.")
+    return BadFileError(f"the process that read it ended (status {death.status}). It may be damaged, or too large.")
+
+
+def _in_groups(
+    files: list[File], request: Request, apart: _Apart, advance: Callable[[float], None]
+) -> Iterator[Batch | Note]:
     groups: list[list[File]] = []
     room = 0
     for file in files:
@@ -56,7 +98,7 @@ def _in_groups(files: list[File], request: Request, advance: Callable[[float], N
         room -= _weight(file)
     remote = parallel.workers().client is not None
     calls = (([file.portable() if remote else file for file in group], request) for group in groups)
-    for group, items in zip(groups, parallel.each(read_files, calls), strict=True):
+    for group, items in zip(groups, parallel.each(read_files if remote else apart.read_files, calls), strict=True):
         yield from items
         advance(sum(file.size for file in group))
 
@@ -77,9 +119,12 @@ def read_files(files: list[File], request: Request) -> list[Batch | Note]:
         return [each for file in files for each in read_files([file], request)]  # to learn whose fault it is
 
 
-def _in_chunks(files: list[File], request: Request, advance: Callable[[float], None]) -> Iterator[Batch | Note]:
+def _in_chunks(
+    files: list[File], request: Request, apart: _Apart, advance: Callable[[float], None]
+) -> Iterator[Batch | Note]:
     calls = ((file, chunk, request) for file in files for chunk in _chunks(file, request))
-    for file, outcomes in groupby(parallel.each(read_chunk, calls), key=itemgetter(0)):
+    remote = parallel.workers().client is not None
+    for file, outcomes in groupby(parallel.each(read_chunk if remote else apart.read_chunk, calls), key=itemgetter(0)):
         count = 0
         for _, read in outcomes:
             if isinstance(read, BadFileError):
