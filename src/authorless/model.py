@@ -219,6 +219,7 @@ def write_views(model: Model, folder: Path, baseline: bool = True) -> None:
 def write_shaped(shaper: Shaper) -> Model:
     """Write the views of a stored run after the steps of its journal, and return that model."""
     journal = shaper.stored.journal.read()
+    shaper.stored.keep_derived()
     write_views(model := shaper.model(), shaper.stored.folder)
     shaper.stored.journal.mark_shown(journal)
     return model
@@ -228,8 +229,7 @@ def save_in(run: RunFolder, model: Model) -> Path:
     """Write a model into a run folder that this process holds."""
     run.begin(model.job, model.baseline.job if model.baseline else None)
     run.commit()
-    write_views(model, run.path)
-    model.folder = run.path.absolute()
+    write_shaped(Shaper(StoredRun.of(run.path, model.job), model))
     return run.path
 
 

@@ -41,7 +41,7 @@ def test_bad_labels_are_refused_and_nothing_changes(own_run, tmp_path, text, mes
 
 def test_no_passages_holds_for_the_baseline_and_for_later_reports(own_run):
     def running_text():
-        return ["stockeg stockeh" in (f / "report.html").read_text("utf-8") for f in (own_run, own_run / "baseline")]
+        return ["stockaa stockab" in (f / "report.html").read_text("utf-8") for f in (own_run, own_run / "baseline")]
 
     assert running_text() == [True, True]
     assert run("report", own_run, "--no-passages").status == 0

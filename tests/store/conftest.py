@@ -4,13 +4,14 @@ import pytest
 from support import planted
 
 import authorless
+from authorless.store.files import write_text
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _without_charts():
     """A real report takes longer than all else in a small run, and has tests of its own."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("authorless.reports.write_report", lambda _, path: path.write_text("report"))
+        patch.setattr("authorless.reports.write_report", lambda _, path: write_text(path, "report"))
         yield
 
 

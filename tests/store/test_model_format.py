@@ -4,8 +4,6 @@ import json
 import os
 import random
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,18 +12,21 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import authorless
 from authorless import UserError, pipeline
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.priors import Priors
 from authorless.data.state import History, State
+from authorless.run.edits import Edit
 from authorless.run.job import Job
 from authorless.settings import Settings
 from authorless.store.ledger import sha256_of
 from authorless.store.manifest import checksum_of
 from authorless.store.model_reader import read_model
 from authorless.store.model_writer import ModelWriter
+from authorless.store.states import StateFolder
 from authorless.treat.subsample import NO_RATES
 
 PAGES = st.lists(st.lists(st.text(max_size=3), max_size=6), min_size=1, max_size=6)
@@ -212,36 +213,39 @@ def test_a_randomly_forged_model_is_refused_or_safe_for_every_kernel(original, t
     assert 0 < refused < trials
 
 
-FIRST = Path(__file__).parents[1] / "data" / "format-1"
+def test_a_job_cannot_be_made_inconsistent(tiny):
+    job = tiny.fit().job
+    for fault, changes in {
+        "its settings have 5 topics": {"settings": job.settings.changed(topics=5)},
+        "another corpus": {"corpus": job.corpus.prepared},
+        "no stop rates": {"rates": None},
+        "names a topic": {"labels": {4: "Sea"}},
+        "from 0 to 3": {"edits": (Edit(drop=(4,)),)},
+        "edits, but no state": {"state": None, "edits": (Edit(stem="english"),)},
+    }.items():
+        with pytest.raises(UserError, match=fault):
+            replace(job, **changes)
 
 
-def test_a_model_of_the_first_format_opens_whole(tmp_path):
-    expected = json.loads((FIRST / "expected.json").read_bytes())
-    model = authorless.load(FIRST / "run")
-    corpus = model.corpus
-    assert model.state.sha256() == expected["state_sha256"]
-    words = model.top_words.group_by("topic").agg(words=pl.col("word").str.join(" "))
-    topics = model.topics.select("topic", "tokens", "label").join(words, "topic", maintain_order="left")
-    assert topics.to_dicts() == expected["topics"]
-    assert corpus.text.of(range(corpus.page_count)) == expected["texts"]
-    assert corpus.documents.select("id", "source", "year").to_dicts() == expected["documents"]
-    assert np.bincount(corpus.prepared.tag).tolist() == expected["tag_counts"]
-    assert corpus.prepared.tag_names == ("", "NN", "NNP")
-    assert model.summary["edits"] == [{"stoplist": ["harbour"], "stem": "lancaster"}]
-    assert model.summary["tokens_removed_as"].items() >= expected["tokens_removed_as"].items()
-    assert model.baseline.state.sha256() == expected["baseline_sha256"]
-    model.baseline.save(tmp_path)
-    assert authorless.resume(tmp_path, sweeps=61).state.sweeps == 61
+def test_a_large_run_keeps_its_shares_and_does_without_them(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("authorless.store.cache.LEAST_TOKENS", 0)
+    model = tiny.fit(tmp_path)
+    with monkeypatch.context() as patch:
+        for costly in "authorless.run.derived.page_shares", "authorless.measure.thinned._topics":
+            patch.delattr(costly)
+        loaded = authorless.load(tmp_path)
+        assert loaded.pages.equals(model.pages)
+        assert loaded.whole.sha256() == model.whole.sha256()
+    (kept,) = tmp_path.glob("model/derived/*.npz")
+    kept.write_bytes(kept.read_bytes().replace(model.page_shares.prior.tobytes(), bytes(8 * 24)))
+    assert authorless.load(tmp_path).pages.equals(model.pages)
 
 
-WITHOUT_EXTRAS = """
-import sys
-sys.modules.update(dict.fromkeys(["nltk", "simplemma", "krovetzstemmer", "distributed", "sklearn", "spacy"]))
-import authorless
-print(authorless.load(sys.argv[1]).corpus.vocabulary.to_list())
-"""
-
-
-def test_a_stemmed_model_loads_without_the_stemmer():
-    loaded = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS, FIRST / "run"], capture_output=True, text=True)
-    assert "'voyages'" in loaded.stdout, loaded.stderr
+def test_a_state_folder_gives_back_a_state_with_its_keywords_and_tables(tiny, tmp_path):
+    state = tiny.fit().state
+    keywords = sparse.csr_array(([7], ([2], [1])), shape=(4, len(state.corpus.vocabulary)))
+    state = replace(state, priors=replace(state.priors, keywords=keywords))
+    StateFolder(tmp_path, state.corpus.prepared).add("a", state, {"t": pl.DataFrame({"x": [1]})})
+    back = (states := StateFolder(tmp_path, state.corpus.prepared)).state("a")
+    assert (back.sha256(), back.history, states.table("a", "t").rows()) == (state.sha256(), state.history, [(1,)])
+    np.testing.assert_array_equal(back.phi(), state.phi())

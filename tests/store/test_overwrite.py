@@ -1,6 +1,10 @@
 """What an output may replace, and what it may not."""
 
+import errno
 import os
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import polars as pl
 import pytest
@@ -8,6 +12,7 @@ import pytest
 import authorless
 from authorless import UserError
 from authorless.store.files import claim_file, replacing
+from authorless.store.locks import held, in_background
 from authorless.store.run_folder import holding
 
 MINE = "notes.txt", "model/notes.txt", "model/topic.npy", "baseline/figure.png", "baseline/model/x.parquet", "a/b.csv"
@@ -135,3 +140,81 @@ def test_a_held_run_also_holds_its_baseline(tmp_path, tiny):
     tiny.fit(tmp_path, baseline=True)
     with holding(tmp_path, overwrite=True), pytest.raises(UserError, match="Another process"):
         authorless.resume(tmp_path / "baseline")
+
+
+def annotated(path):
+    path.write_bytes(before := path.read_bytes() + b"my own note")
+    return before
+
+
+def anywhere_in(folder):
+    return set(contents(folder).values())
+
+
+@pytest.mark.parametrize("command", ["report", "resume", "longer", "fit", "edit"])
+def test_a_table_that_the_user_changed_is_set_aside_by_every_command(tmp_path, tiny, command):
+    model, folder = tiny.fit(baseline=True), tmp_path / "run"
+    model.save(folder)
+    mine = {annotated(folder / name) for name in ("topics.csv", "documents.csv", "methods.txt", "baseline/words.csv")}
+    {
+        "report": lambda: authorless.report(folder),
+        "resume": lambda: authorless.resume(folder),
+        "longer": lambda: authorless.resume(folder, sweeps=7),
+        "fit": lambda: tiny.fit(folder, overwrite=True),
+        "edit": lambda: authorless.edit(tiny.fit(), folder, drop=1, overwrite=True),
+    }[command]()
+    assert anywhere_in(folder / "kept") | anywhere_in(folder / "baseline/kept") == mine
+    assert b"my own note" not in (folder / "topics.csv").read_bytes()
+
+
+def test_names_and_notes_in_topics_csv_are_read_and_the_file_is_kept_each_time(tmp_path, tiny):
+    tiny.fit(tmp_path)
+    versions = set()
+    for name in "Sea", "Law":
+        table = pl.read_csv(path := tmp_path / "topics.csv")
+        table.with_columns(label=pl.when(topic=0).then(pl.lit(name)), doubts=pl.lit(name)).write_csv(path)
+        versions.add(path.read_bytes())
+        assert authorless.report(tmp_path, labels=path).job.labels == {0: name}
+    assert anywhere_in(tmp_path / "kept") == versions
+
+
+@pytest.mark.parametrize("option", ["stoplist", "keep"])
+def test_an_output_that_is_given_as_input_is_not_lost(tmp_path, tiny, option):
+    tiny.fit(tmp_path)
+    given = (path := tmp_path / "dropped.csv").read_bytes()
+    tiny.fit(tmp_path, overwrite=True, min_word_length=9, thin_common=0, **{option: path})
+    assert anywhere_in(tmp_path / "kept") == {given}
+
+
+def test_changed_files_of_an_export_are_set_aside(tmp_path, tiny):
+    authorless.export(model := tiny.fit(), tmp_path)
+    mine = annotated(tmp_path / "topic-keys.txt")
+    authorless.export(model, tmp_path, overwrite=True)
+    assert anywhere_in(tmp_path / "kept") == {mine}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("refusal", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_without_flock_a_dead_machines_lock_is_named_and_can_be_cleared(tmp_path, tiny, monkeypatch, refusal):
+    def flock(*_):
+        raise OSError(refusal, os.strerror(refusal))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
+    tiny.fit(tmp_path)
+    with holding(tmp_path, overwrite=True):
+        with pytest.raises(UserError, match="Another process"):
+            authorless.resume(tmp_path)
+        left = (lock := tmp_path / ".authorless-lock").read_text()
+    lock.write_text(left.replace(socket.gethostname(), "a-node-that-died"))
+    with pytest.raises(UserError, match=re.escape(f"delete the lock {str(lock)!r}")):
+        authorless.resume(tmp_path)
+    lock.unlink()
+    assert authorless.resume(tmp_path).state.sweeps == 6
+
+
+def test_a_command_waits_for_tables_that_are_being_written_in_the_background(tmp_path, tiny):
+    tiny.fit(tmp_path)
+    with ThreadPoolExecutor() as pool, in_background(tmp_path), held(tmp_path):
+        waiting = pool.submit(authorless.resume, tmp_path)
+        assert not wait([waiting], timeout=0.3).done
+    assert waiting.result().state.sweeps == 6

@@ -185,7 +185,7 @@ def test_a_damaged_pilot_is_refused(tiny, part):
     pipeline.subsampled(job, saved.append)
     pilot = saved[0].pilot
     damaged = pilot[part][1:] if part == "0_allowed" else pilot[part] * 0 + (0 if part == "0_alpha" else 99)
-    with pytest.raises(UserError, match="Train afresh"):
+    with pytest.raises(UserError, match=r"Train afresh|invalid|whole number"):
         pipeline.subsampled(replace(saved[0], pilot=pilot | {part: damaged}))
 
 

@@ -153,3 +153,14 @@ def test_the_shares_of_many_short_documents_are_never_held_whole(tmp_path, monke
         tracemalloc.stop()
     assert peak < 4 * documents * topics / 2
     assert (tmp_path / "documents.csv").read_bytes().count(b"\n") == documents + 1
+
+
+@pytest.mark.parametrize("name", ["^x.*$", "*", "^.*$"])
+@pytest.mark.parametrize("passages", [True, False])
+def test_a_columns_name_is_never_taken_for_a_pattern(tmp_path, tiny, name, passages):
+    values = ["a", "b"] * 12
+    table = pl.DataFrame({"text": tiny.texts, "author": tiny.sources, "xy": range(24), name: values})
+    tiny.fit(tmp_path, table, source=["author", name], passages=passages)
+    assert pl.read_csv(tmp_path / "documents.csv")[name].to_list() == values
+    assert pl.read_parquet((tmp_path / "pages.parquet").read_bytes())[name].to_list() == values
+    assert authorless.load(tmp_path).documents[name].to_list() == values

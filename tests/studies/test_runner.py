@@ -154,7 +154,7 @@ def test_a_run_is_the_model_that_fit_gives_with_the_same_options(table, tmp_path
     options = SMALL | {"topics": 3, "runs": 1, "seed": 7}
     authorless.study("authorless", table, tmp_path, **options)
     del options["runs"]
-    stored = reopen(tmp_path).state({"treatment": "loo-05", "topics": 3, "seed": 7})
+    stored = reopen(tmp_path)[1].state({"treatment": "loo-05", "topics": 3, "seed": 7})
     assert stored.sha256() == authorless.fit(table, **options).state.sha256()
 
 

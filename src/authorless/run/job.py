@@ -11,11 +11,12 @@ from typing import Any, Self
 
 import polars as pl
 
+from authorless import __version__
 from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus
 from authorless.data.state import State
-from authorless.measure.shares import Shares, page_shares
-from authorless.measure.thinned import with_thinned_tokens
+from authorless.measure.shares import Shares
+from authorless.run.derived import Derived
 from authorless.run.edits import Edit, Grouping
 from authorless.runtime.errors import UserError
 from authorless.settings import Settings
@@ -29,23 +30,6 @@ def timing(seconds: dict[str, float], stage: str) -> Iterator[None]:
     yield
     inner = sum(seconds.values()) - counted
     seconds[stage] = seconds.get(stage, 0.0) + time.perf_counter() - began - inner
-
-
-class Derived:
-    """What takes long to compute from a trained state, each part when it is first asked for."""
-
-    def __init__(self, state: State, seed: int) -> None:
-        self.state, self.seed = state, seed
-
-    @cached_property
-    def whole(self) -> State:
-        """The state with its thinned tokens put back."""
-        return with_thinned_tokens(self.state, self.seed)
-
-    @cached_property
-    def page_shares(self) -> Shares:
-        """Each page's topic shares."""
-        return page_shares(self.whole, self.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +46,7 @@ class Job:
         seconds: time spent, by stage.
         pilot: how far the pilot model of `guided` has come, until the corpus has been subsampled.
         annotations: the user's notes on topics.
+        release: that of this package which subsampled the corpus and began to train.
     """
 
     corpus: Corpus
@@ -74,6 +59,7 @@ class Job:
     seconds: dict[str, float] = field(default_factory=dict)
     pilot: Mapping[str, Array] = field(default_factory=dict)
     annotations: Mapping[int, str] = field(default_factory=dict)
+    release: str = __version__
 
     def __post_init__(self) -> None:
         topics, state = self.settings.train.topics, self.state
@@ -118,7 +104,7 @@ class Job:
     def origin(self) -> str:
         """A digest of what decides the training. A run shares it with its edits, however far each is trained."""
         prepared, options = self.corpus.prepared, self.settings.stored()
-        for name in ("sweeps", "passages", "grid"):
+        for name in ("sweeps", "passages", "grid", "device"):
             del options[name]
         digest = hashlib.sha256(json.dumps(options, sort_keys=True).encode())
         digest.update("\n".join(prepared.vocabulary).encode())

@@ -38,7 +38,10 @@ def without_text(job: Job) -> Job:
     rates = job.rates
     if rates is not None:
         rates = rates.with_columns(_abridged(rates["source"], _word_counts(rates["source"]) > LONGEST_NAME))
-    return replace(job, corpus=corpus, rates=rates, state=job.state and replace(job.state, corpus=corpus))
+    without = replace(job, corpus=corpus, rates=rates, state=job.state and replace(job.state, corpus=corpus))
+    if job.state is not None:
+        without.derived.saved = job.derived.saved
+    return without
 
 
 def _word_counts(text: pl.Series) -> pl.Series:

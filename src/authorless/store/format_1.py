@@ -3,11 +3,12 @@
 from typing import Any
 
 from authorless.settings import Settings
+from authorless.train.schedule import Schedule
 
-JOURNAL = "0" * 16
+RELEASE, JOURNAL = "0.1", "0" * 16
 
 # Options that came later, with the values that do what was done without them.
-LATER_OPTIONS: dict[str, Any] = {"thin_common": 0}
+LATER_OPTIONS: dict[str, Any] = {"preset": "paper", "language": [], "thin_common": 0}
 
 
 def manifest(old: dict[str, Any]) -> dict[str, Any]:
@@ -16,6 +17,7 @@ def manifest(old: dict[str, Any]) -> dict[str, Any]:
     # An edit cleared what the sampler carries from sweep to sweep, so a state that has it was trained afterwards.
     edited_at = None if described is None or any(name.startswith("carry_") for name in files) else described["sweeps"]
     return old | {
+        "release": RELEASE,
         "settings": settings,
         "state": described and state(described, Settings().changed(**settings)),
         "edits": [edit | {"sweeps": edited_at} for edit in old["edits"]],
@@ -27,9 +29,8 @@ def manifest(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def state(old: dict[str, Any], settings: Settings | None = None) -> dict[str, Any]:
-    """The record of a state. The priors were optimised after each sweep past the burn-in that the interval divides."""
-    sweeps, updates = old["sweeps"], 0
-    if settings is not None and (interval := settings.train.optimize_interval):
-        updates = max(sweeps // interval - (settings.train.burn_in or 0) // interval, 0)
+    """The record of a state. Without its settings, it is not known how often the priors were optimised."""
+    sweeps = old["sweeps"]
+    updates = 0 if settings is None else Schedule.of(settings.train).updates_by(sweeps)
     history = {"sweeps": sweeps, "trace": old.get("trace", ()), "updates": updates}
     return {"alpha": old["alpha"], "beta": old["beta"], "history": history}

@@ -55,6 +55,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """
 
     format_version: int = FORMAT_VERSION
+    release: str
     settings: dict[str, Any]
     corpus: CorpusRecord
     catalogue: CatalogueRecord

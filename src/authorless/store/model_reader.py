@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from authorless import __version__
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus
 from authorless.run.job import Job
@@ -121,4 +122,5 @@ def _job(manifest: Manifest, files: FolderParts) -> Job:
         dict(manifest.seconds),
         files.arrays("pilot_"),
         manifest.annotations,
+        manifest.release if "rates" in files else __version__,
     )

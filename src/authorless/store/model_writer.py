@@ -151,6 +151,7 @@ def _parts(job: Job) -> dict[str, Any]:
 def _manifest(job: Job, journal: str, files: Entries) -> Manifest:
     corpus, catalogue = job.corpus.prepared, job.corpus.catalogue
     return Manifest(
+        release=job.release,
         settings=job.settings.stored(),
         corpus=CorpusRecord(corpus.ordered, corpus.preparation, corpus.tag_names),
         catalogue=CatalogueRecord(

@@ -20,6 +20,7 @@ from authorless.run.results import Results
 from authorless.run.without_text import without_text
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import clear_leftovers
+from authorless.store import cache
 from authorless.store.files import (
     MANIFEST,
     NEXT_MANIFEST,
@@ -40,10 +41,10 @@ from authorless.store.states import StateFolder
 from authorless.store.tables import write_csv, write_parquet
 
 MODEL, BASELINE = "model", "baseline"
-DERIVED_DATA, SEEDS = "derived", "seeds"  # folders in `model`, whose contents hold for one trained state
+SEEDS = "seeds"  # a folder in `model`
 VIEWS = (
     *("summary.json", "report.html", "topics.csv", "words.csv", "documents.csv", "pages.parquet"),
-    *("sources.csv", "other_sources.csv", "removed.csv", "dropped.csv", "duplicates.csv", "methods.txt"),
+    *("sources.csv", "other_sources.csv", "removed.csv", "duplicates.csv", "methods.txt"),
     *("dropped.csv", "source_words.csv"),
 )
 
@@ -98,6 +99,10 @@ class StoredRun:
         except FileNotFoundError:
             return _is_run(self.folder)
 
+    def keep_derived(self) -> None:
+        """Keep what would take long to compute again."""
+        cache.keep(self.folder / MODEL, self.manifest, self.job)
+
     def baseline(self) -> "StoredRun | None":
         """Its baseline, if it has a finished one."""
         return _finished(self.folder / BASELINE)
@@ -105,7 +110,10 @@ class StoredRun:
 
 def _finished(folder: Path) -> StoredRun | None:
     stored = StoredRun(folder, *read_model(folder / MODEL)) if _has(folder, MANIFEST) else None
-    return stored if stored and stored.job.finished else None
+    if stored is None or not stored.job.finished:
+        return None
+    cache.restore(folder / MODEL, stored.manifest, stored.job)
+    return stored
 
 
 def read_finished(folder: str | os.PathLike[str]) -> StoredRun:
@@ -193,7 +201,7 @@ class RunFolder:
                 if _has(home, MANIFEST):
                     for name in VIEWS:
                         remove(home / name)
-                    for name in DERIVED_DATA, SEEDS:
+                    for name in cache.CACHE, SEEDS:
                         shutil.rmtree(home / MODEL / name, ignore_errors=True)
                     (home / MODEL / MANIFEST).unlink()
             self._manifest = MANIFEST

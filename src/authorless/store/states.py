@@ -122,7 +122,7 @@ class StateFolder:
             with zipfile.ZipFile(self._path(name)) as archive:
                 record, parts = json.loads(archive.read(_RECORD)), ZipParts(archive)
                 if "format_version" not in record:
-                    record["state"] = format_1.state(record) if "alpha" in record else None
+                    record |= {"format_version": 1, "state": format_1.state(record) if "alpha" in record else None}
                     parts.members["treated_vocabulary"] = "word.parquet"
                 yield msgspec.convert(record, RunRecord), parts
         except DAMAGE as error:
@@ -130,6 +130,14 @@ class StateFolder:
                 f"The run in {str(self._path(name))!r} is damaged ({error}). Delete that file, and it will be trained "
                 "again when it is next needed, as by `authorless resume`."
             ) from error
+
+    def discard_if_old(self, name: str) -> None:
+        """Delete what format 1 stored under a name."""
+        if self.has(name):
+            with self._opened(name) as (record, _):
+                is_old = record.format_version == 1
+            if is_old:
+                self._path(name).unlink()
 
     def seconds(self, name: str) -> float:
         """The time that a run took."""

@@ -72,6 +72,8 @@ def _finished(folder: Path) -> Study:
 
 
 def _concluded(design: Design, runs: StoredRuns) -> Study:
+    if runs.missing():
+        runs.discard_outdated()
     run_missing(design, runs)
     job, corpus = design.job, design.job.corpus
     with progress.task("Comparing the runs"):

@@ -35,6 +35,12 @@ class StoredRuns:
         """The runs that have not finished."""
         return [labels for labels in self.labels if not self._states.has(_name(labels))]
 
+    def discard_outdated(self) -> None:
+        """Before an interrupted study goes on: delete the runs of an earlier `guided`, so that no arm mixes two."""
+        for labels in self.labels:
+            if str(labels.get("treatment")).startswith("guided"):
+                self._states.discard_if_old(_name(labels))
+
     def add(self, labels: Labels, packed: bytes) -> None:
         """Store what `store.states.pack` made."""
         self._states.add_packed(_name(labels), packed)
