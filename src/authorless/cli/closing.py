@@ -43,7 +43,8 @@ def say_results(results: "Results", folder: Path) -> None:
     words = first_words("words", SHOWN_WORDS)
     title = "Topics" if len(topics) <= SHOWN_TOPICS else f"The first {SHOWN_TOPICS} of {len(topics):,} topics"
     flagged = ["specific_to"] * bool(listed["specific_to"].fill_null("").ne("").any())
-    show(listed.select("topic", "kind", "tokens", words, *flagged), title)
+    named = ["label"] * ("label" in listed.columns)
+    show(listed.select("topic", *named, "kind", "tokens", words, *flagged), title)
     say_most_removed(results.removed)
     for note in results.notes:
         say(f"Note: {note}", "yellow")

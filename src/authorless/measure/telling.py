@@ -30,7 +30,8 @@ def telling_words(state: State, top: int = TOP_WORDS) -> TopWords:
     for start, end in pairwise(counts.indptr):
         count, overall = counts.data[start:end], state.corpus.word_counts[counts.indices[start:end]]
         least = LEAST_MASS * np.sort(count)[-FIRST_WORDS:].sum()
-        orders = (np.argsort(-count / overall ** (1 - weight), kind="stable")[:top] for weight in WEIGHTS)
+        # Ties go to the later word, or a repeated passage would be spelled out as its topic's words.
+        orders = (np.argsort(count / overall ** (1 - weight), kind="stable")[::-1][:top] for weight in WEIGHTS)
         lists.append(start + next(order for order in orders if count[order[:FIRST_WORDS]].sum() >= least))
     return TopWords.listed(counts, lists)
 

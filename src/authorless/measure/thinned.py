@@ -32,24 +32,33 @@ def unthinned(corpus: Corpus) -> Corpus:
     return prepared.derive(fate, renamed, vocabulary)
 
 
-def with_thinned_tokens(state: State, seed: int = 0) -> State:
-    """The state on the `unthinned` corpus. Trained tokens keep their topics, and each of the others is drawn one."""
+def with_thinned_tokens(state: State, seed: int = 0, topic: Array | None = None) -> State:
+    """The state on the `unthinned` corpus. Trained tokens keep their topics, and each of the others is drawn one.
+
+    Args:
+        topic: the topics of an earlier result, to save drawing them again.
+    """
     trained = state.corpus
     if not any(is_thinned(trained.fate[shard.tokens]).any() for shard in trained.prepared.shards):
         return state
+    corpus = unthinned(trained)
+    topic = _topics(state, corpus, seed) if topic is None else topic
+    if (keywords := state.priors.keywords) is not None:
+        keywords = keywords.copy()
+        keywords.resize(state.topic_count, len(corpus.vocabulary))
+    return State(corpus, topic, replace(state.priors, keywords=keywords), state.history)
+
+
+def _topics(state: State, corpus: Corpus, seed: int) -> Array:
     from authorless.measure.thinned_kernels import BY_FREQUENCY, BY_SOURCE
 
-    corpus = unthinned(trained)
-    topic = allocate(len(corpus.word), np.uint16)
+    trained, topic = state.corpus, allocate(len(corpus.word), np.uint16)
     for whole, own in corpus.beside_prepared():
         fate, part = trained.fate[whole.tokens][is_kept(corpus.fate[whole.tokens])], topic[own.tokens]
         part[:] = np.where(fate == np.uint8(Fate.THINNED), np.uint16(BY_SOURCE), np.uint16(BY_FREQUENCY))
         part[is_kept(fate)] = state.topic[trained.offsets[own.pages.start] : trained.offsets[own.pages.stop]]
     _draw_missing(state, corpus, topic, seed)
-    if (keywords := state.priors.keywords) is not None:
-        keywords = keywords.copy()
-        keywords.resize(state.topic_count, len(corpus.vocabulary))
-    return State(corpus, topic, replace(state.priors, keywords=keywords), state.history)
+    return topic
 
 
 def _draw_missing(state: State, corpus: Corpus, topic: Array, seed: int) -> None:
