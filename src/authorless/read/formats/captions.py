@@ -1,0 +1,41 @@
+"""Subtitles and transcripts: SRT and WebVTT."""
+
+import io
+import re
+from html import unescape
+
+from authorless.read.decoding import whole_text
+from authorless.read.files import File
+from authorless.read.limits import BadFileError
+from authorless.read.reader import Contents, Request, document
+
+_UNSPOKEN = re.compile(r"\{\\[^{}]*\}|\[[^\[\]]*\]|^>>")  # styles, sounds such as [Music], and changes of speaker
+
+
+def read(file: File, request: Request) -> Contents:
+    """What is said, as one document. A line that stays on the screen while the next rolls in is taken once."""
+    import webvtt
+    from webvtt import errors
+
+    source = whole_text(file, request.encoding).strip()
+    try:
+        kind = "vtt" if source.startswith("WEBVTT") else "srt"
+        cues = webvtt.from_buffer(io.StringIO(source, newline=None), format=kind).captions
+    except (errors.MalformedFileError, errors.MalformedCaptionError) as error:
+        raise BadFileError(f"it is not laid out as SRT or WebVTT is ({error}).") from error
+    if not cues:
+        raise BadFileError("it has no captions, or is not laid out as SRT or WebVTT is.")
+    said: list[str] = []
+    shown: list[str] = []
+    until = ""
+    for cue in cues:
+        lines = list(filter(None, (_UNSPOKEN.sub("", unescape(line)).strip() for line in cue.text.splitlines())))
+        staying = _overlap(shown, lines) if cue.start <= until or len(lines) > 1 else 0
+        said += lines[staying:]
+        shown, until = lines, cue.end
+    yield document(file, "\n".join(said))
+
+
+def _overlap(earlier: list[str], later: list[str]) -> int:
+    """How many lines end one caption and start the next. A screen has room for four."""
+    return next((count for count in (4, 3, 2, 1) if len(later) >= count and earlier[-count:] == later[:count]), 0)
