@@ -6,12 +6,13 @@ from typing import Any
 import msgspec
 import polars as pl
 
+from authorless.data.arrays import Array
 from authorless.data.fates import Fate
 from authorless.prepare import prepare
 from authorless.read import read
 from authorless.run.checkpoints import Checkpoints, Save
 from authorless.run.edits import Edit
-from authorless.run.guided import Guide
+from authorless.run.guided import guided
 from authorless.run.job import Job, timing
 from authorless.run.memory import require_memory
 from authorless.runtime import progress
@@ -23,7 +24,7 @@ from authorless.train import compile_kernels, gpu, grid_for, train
 from authorless.treat.chain import check_treatments, clean, losses, without_shortened_pages
 from authorless.treat.common_words import thin_common_words
 from authorless.treat.stoplist import stop_mask
-from authorless.treat.subsample import Subsampled, require_sources, subsample
+from authorless.treat.subsample import comparable_columns, naming_sources, require_sources, sources_found, subsample
 
 
 def prepared(inputs: Any, settings: Settings) -> Job:
@@ -51,17 +52,30 @@ def with_thinning(settings: Settings) -> Settings:
 
 def cleaned(job: Job) -> Job:
     """De-duplicate, stop, stem and thin common words. The keep-list is read now, so no later stage needs a file."""
-    require_sources(job.corpus.catalogue, Treatment.named(job.settings.treat.treatment))
-    settings, seconds = job.settings, dict(job.seconds)
-    if settings.treat.keep is not None:
-        kept = job.corpus.prepared.vocabulary.filter(stop_mask(job.corpus, settings.treat.keep))
-        settings = settings.changed(keep=kept.to_list())
-    with timing(seconds, "treat"):
-        corpus = clean(job.corpus, settings.treat)
-        if settings.treat.thin_common and not corpus.count_fate(Fate.COMMON).any():
-            protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
-            corpus = thin_common_words(corpus, settings.treat.thin_common, protected)
-    return replace(job, corpus=corpus, settings=settings, seconds=seconds)
+    job = _with_sources(replace(job, seconds=dict(job.seconds)))
+    if (protected := _protected(job)) is not None:
+        job = replace(
+            job, settings=job.settings.changed(keep=job.corpus.prepared.vocabulary.filter(protected).to_list())
+        )
+    with timing(job.seconds, "treat"):
+        corpus = clean(job.corpus, job.settings.treat)
+        if job.settings.treat.thin_common and not corpus.count_fate(Fate.COMMON).any():
+            corpus = thin_common_words(corpus, job.settings.treat.thin_common, protected)
+    return replace(job, corpus=corpus)
+
+
+def _with_sources(job: Job) -> Job:
+    """Without two sources to compare, the default treatment gives way to none. Any other is refused."""
+    catalogue, treatment = job.corpus.catalogue, job.settings.treat.treatment
+    if treatment != TreatSettings().treatment:
+        require_sources(catalogue, Treatment.named(treatment))
+    elif not comparable_columns(job.corpus):
+        note = (
+            f"The input has {sources_found(catalogue, 'source')}, so nothing is subsampled by source. If its texts "
+            f"have several authors or other origins, {naming_sources(catalogue)}."
+        )
+        return replace(without_subsampling(job), notes=(*job.notes, note))
+    return job
 
 
 def without_subsampling(job: Job) -> Job:
@@ -69,24 +83,32 @@ def without_subsampling(job: Job) -> Job:
     return replace(job, settings=job.settings.changed(treatment="none"), seconds=dict(job.seconds))
 
 
-def _thinned(job: Job, seconds: dict[str, float], save: Save | None = None) -> Subsampled:
-    corpus, settings, guide = job.corpus, job.settings, None
-    protected = None if settings.treat.keep is None else stop_mask(corpus, settings.treat.keep)
-    if settings.treat.pilot_sweeps:
-        guide = timing(seconds, "pilot")(Guide(settings, job.pilot, Checkpoints(job, "pilot", "pilot", save).offer))
-    return subsample(corpus, Treatment.named(settings.treat.treatment), settings.train.seed, protected, guide)
+def _protected(job: Job) -> Array | None:
+    return None if job.settings.treat.keep is None else stop_mask(job.corpus, job.settings.treat.keep)
+
+
+def _thinned(job: Job, save: Save | None = None) -> Job:
+    treatment, seconds = Treatment.named(job.settings.treat.treatment), dict(job.seconds)
+    if treatment.method == "guided":
+        return guided(job, _protected(job), save)
+    with timing(seconds, "treat"):
+        thinned = subsample(job.corpus, treatment, job.settings.train.seed, _protected(job))
+    return replace(job, corpus=thinned.corpus, rates=thinned.rates, seconds=seconds)
 
 
 def subsampled(job: Job, save: Save | None = None) -> Job:
-    """Thin each source's over-used words, and leave out the pages that this makes too short."""
-    if job.rates is not None:
+    """Thin each source's over-used words, and leave out the pages that this makes too short.
+
+    Under `guided` the result has a state: its pilot model, from which `trained` goes on.
+    """
+    if job.rates is not None and not job.pilot:
         return job
-    seconds = dict(job.seconds)
-    with timing(seconds, "treat"), progress.task("Subsampling"):
-        thinned = _thinned(job, seconds, save)
-        corpus = without_shortened_pages(job.corpus, thinned.corpus)
-    notes = losses(job.corpus, corpus, job.settings.treat.treatment)
-    return replace(job, corpus=corpus, pilot={}, rates=thinned.rates, notes=job.notes + notes, seconds=seconds)
+    with progress.task("Subsampling"):
+        job = _thinned(job, save)
+    lengths = job.corpus.lengths + job.corpus.count_fate(Fate.THINNED)
+    corpus = without_shortened_pages(job.corpus, lengths)
+    notes = losses(corpus, lengths, job.settings.treat.treatment)
+    return replace(job, corpus=corpus, state=job.state and job.state.follow(corpus), notes=job.notes + notes)
 
 
 def trained(job: Job, save: Save | None = None) -> Job:
@@ -116,7 +138,9 @@ def edited(job: Job, treatments: TreatSettings, in_place: bool = False) -> Job:
     seconds = dict(job.seconds)
     with timing(seconds, "edit"):
         before = clean(job.corpus, treatments)
-        thinned = _thinned(Job(before, asked), seconds)
+        require_sources(before.catalogue, Treatment.named(treatments.treatment))
+        thinned = _thinned(Job(before, asked))
+        assert thinned.rates is not None
         state = job.state.follow(thinned.corpus)
     stopped = job.corpus.prepared.vocabulary.filter(
         stop_mask(job.corpus, [] if treatments.stoplist is None else treatments.stoplist)
@@ -127,6 +151,6 @@ def edited(job: Job, treatments: TreatSettings, in_place: bool = False) -> Job:
         rates=pl.concat([job.rates.filter(~pl.col("word").is_in(stopped.implode())), thinned.rates]),
         state=state,
         edits=(*job.edits, msgspec.convert(changes | {"sweeps": state.sweeps, "in_place": in_place}, Edit)),
-        notes=job.notes + losses(before, thinned.corpus, treatments.treatment),
+        notes=job.notes + losses(thinned.corpus, before.lengths, treatments.treatment),
         seconds=seconds,
     )

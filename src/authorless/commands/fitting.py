@@ -108,7 +108,7 @@ def _treated(job: Job) -> tuple[Job, str | None]:
     except UserError as refusal:
         return job, str(refusal)
     if Treatment.named(job.settings.treat.treatment).method == "guided":
-        more = "These are the losses of the first stage of guided. Its pilot model will lead it to remove more."
+        more = "These are the losses of the first stage of guided. Its pilot model may lead it to remove more."
         job = replace(job, notes=(*job.notes, more))
     return job, None
 
@@ -131,7 +131,7 @@ def resume(run: str | os.PathLike[str], *, sweeps: int | None = None, settings: 
     with holding(require_run(run), overwrite=True) as folder:
         folder.reopen()
         job, baseline = folder.job, folder.baseline
-        if sweeps is not None and job.state is not None and sweeps < job.state.sweeps:
+        if sweeps is not None and job.state is not None and not job.pilot and sweeps < job.state.sweeps:
             raise UserError(
                 f"--sweeps is {sweeps}, but the run has made {job.state.sweeps} already. "
                 "Give the number in all, not the number to add."

@@ -7,7 +7,7 @@ from authorless.settings.options import StageSettings, option
 from authorless.settings.prepare import one_list
 from authorless.settings.treatment_names import Treatment
 
-COMMON_SHARE = 0.25
+COMMON_SHARE = 0.45
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,9 @@ class TreatSettings(StageSettings):
     )
     treatment: str = option("guided", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
     keep: Any = option(None, "File of words to spare from every limit, list and treatment.", metavar="FILE")
-    pilot_sweeps: int = option(300, "Sweeps of the pilot model that guides `guided`.", least=0, most=100_000)
+    pilot_sweeps: int = option(
+        250, "Sweeps of the pilot model of `guided`. Training goes on from it.", least=0, most=100_000
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

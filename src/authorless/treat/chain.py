@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from authorless.data.arrays import Array
 from authorless.data.corpus import Corpus, Fate
 from authorless.prepare.word_lists import word_list
 from authorless.runtime.errors import UserError
@@ -28,23 +29,26 @@ def clean(corpus: Corpus, settings: TreatSettings) -> Corpus:
     return corpus if settings.stem is None else stem(corpus, settings.stem, stop_mask(corpus, settings.keep))
 
 
-def without_shortened_pages(before: Corpus, after: Corpus) -> Corpus:
-    """Leave out the pages that subsampling took under the least length to train on."""
-    least = before.preparation.min_tokens
-    return after.drop_pages((after.lengths < least) & (before.lengths >= least), Fate.SHORT)
+def without_shortened_pages(corpus: Corpus, lengths: Array) -> Corpus:
+    """Leave out the pages that subsampling took from their former `lengths` to under the least to train on."""
+    least = corpus.preparation.min_tokens
+    return corpus.drop_pages((corpus.lengths < least) & (lengths >= least), Fate.SHORT)
 
 
-def losses(before: Corpus, after: Corpus, treatment: str) -> tuple[str, ...]:
-    """Say so if subsampling took most of the text or of many sources, and stop if next to nothing is left."""
-    left, had = len(after.word), len(before.word)
+def losses(after: Corpus, lengths: Array, treatment: str) -> tuple[str, ...]:
+    """Say so if subsampling took most of the text or of many sources, and stop if next to nothing is left.
+
+    `lengths` are those that the pages had before.
+    """
+    left, had = len(after.word), int(lengths.sum())
     if left < LEAST_SURVIVING * had:
         raise UserError(
             f"The treatment {treatment} leaves only {left:,} of {had:,} tokens to train on, with "
-            f"{len(before.sources()):,} sources. They share too few words for it, or are too few. "
+            f"{len(after.sources()):,} sources. They share too few words for it, or are too few. "
             "Choose a milder treatment, another --source, or --treatment none."
         )
-    sources = before.sources()
-    halved = sources.sum(after.lengths) < sources.sum(before.lengths) / 2
+    sources = after.sources()
+    halved = sources.sum(after.lengths) < sources.sum(lengths) / 2
     if left < had / 2:
         return (f"The treatment {treatment} left only {left / had:.0%} of the tokens to train on.",)
     if halved.any():
