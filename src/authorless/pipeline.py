@@ -18,7 +18,7 @@ from authorless.run.memory import require_memory
 from authorless.runtime import progress
 from authorless.settings import Settings, TreatSettings
 from authorless.settings.prepare import PAPER
-from authorless.settings.treat import COMMON_SHARE
+from authorless.settings.treat import COMMON_RATIO
 from authorless.settings.treatment_names import Treatment
 from authorless.train import compile_kernels, gpu, grid_for, train
 from authorless.treat.chain import check_treatments, clean, losses, without_shortened_pages
@@ -42,21 +42,19 @@ def prepared(inputs: Any, settings: Settings) -> Job:
 
 
 def with_thinning(settings: Settings) -> Settings:
-    """The settings with the share of common words decided. Tokens that the user has made are trained on as they are."""
+    """The settings with `thin_common` decided. The papers' tokens, and the user's own, are trained on as they are."""
     if settings.treat.thin_common is not None:
         return settings
-    return settings.changed(
-        thin_common=0 if settings.prepare.pretokenized or settings.prepare.preset == "paper" else COMMON_SHARE
-    )
+    as_they_are = settings.prepare.pretokenized or settings.prepare.preset == "paper"
+    return settings.changed(thin_common=0 if as_they_are else COMMON_RATIO)
 
 
 def cleaned(job: Job) -> Job:
     """De-duplicate, stop, stem and thin common words. The keep-list is read now, so no later stage needs a file."""
     job = _with_sources(replace(job, seconds=dict(job.seconds)))
     if (protected := _protected(job)) is not None:
-        job = replace(
-            job, settings=job.settings.changed(keep=job.corpus.prepared.vocabulary.filter(protected).to_list())
-        )
+        kept = job.corpus.prepared.vocabulary.filter(protected)
+        job = replace(job, settings=job.settings.changed(keep=kept.to_list()))
     with timing(job.seconds, "treat"):
         corpus = clean(job.corpus, job.settings.treat)
         if job.settings.treat.thin_common and not corpus.count_fate(Fate.COMMON).any():

@@ -1,12 +1,11 @@
 """Do a topic's top words occur together? Mallet's coherence, and NPMI."""
 
-from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
 
 from authorless.data.arrays import Array, positions
-from authorless.data.corpus import Corpus
+from authorless.data.corpus import Corpus, Shard
 from authorless.data.fates import Fate, is_kept, is_thinned
 from authorless.data.state import State
 from authorless.measure.words import TOP_WORDS, TopWords
@@ -60,24 +59,31 @@ def coherence(state: State, top: int = TOP_WORDS) -> Array:
     return np.where(state.topic_tokens > 0, terms.sum((1, 2), where=_pairs(words)), np.nan)
 
 
-def _unthinned(corpus: Corpus) -> Iterator[tuple[Array, Array]]:
-    """Shard by shard, each token's word and page, with what subsampling took put back; −1 for a word that is gone."""
-    prepared, renamed = corpus.prepared, corpus.renamed
-    for shard in prepared.shards:
-        fate, page = corpus.fate[shard.tokens], shard.page_of_token()
-        in_training = shard.count(is_kept(fate) | is_thinned(fate)) > 0
-        counted = in_training[page] & (fate != Fate.STOPPED) & (fate != Fate.DUPLICATE)
-        yield renamed[prepared.word[shard.tokens][counted]], page[counted]
+def unthinned_tokens(corpus: Corpus, shard: Shard) -> tuple[Array, Array]:
+    """Each token's word and page in a shard of the prepared corpus, thinned ones too; −1 for a word that is gone."""
+    fate, page = corpus.fate[shard.tokens], shard.page_of_token()
+    in_training = shard.count(is_kept(fate) | is_thinned(fate)) > 0
+    counted = in_training[page] & (fate != np.uint8(Fate.STOPPED)) & (fate != np.uint8(Fate.DUPLICATE))
+    return corpus.renamed[corpus.prepared.word[shard.tokens][counted]], page[counted]
 
 
-def npmi(state: State, top: int | TopWords = TOP_WORDS, reference: Corpus | None = None) -> Array:
+def normalised_pmi(both: Array) -> Array:
+    """ln(P(a,b) / (P(a) P(b))) / −ln P(a,b), from square tables of P(a,b): −1 where that is 0, and 1 where it is 1."""
+    alone = np.einsum("...jj->...j", both)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scores = np.log(both / (alone[..., :, None] * alone[..., None, :])) / -np.log(both)
+    scores[both == 0], scores[both == 1] = -1, 1
+    return scores
+
+
+def npmi(state: State, top: int = TOP_WORDS, reference: Corpus | None = None) -> Array:
     """Each topic's mean, over pairs of top words, of ln(P(a,b) / (P(a) P(b))) / −ln P(a,b), from −1 to 1.
 
     P is a share of pages: those of `reference`, or else of the model's own text before subsampling, so that
     treatments are scored alike. A pair that never meets scores −1, also where the reference lacks one of the words;
     a pair on every page scores 1. A topic of one word scores 0, and an empty one NaN.
     """
-    words = top if isinstance(top, TopWords) else TopWords.of(state, top)
+    words = TopWords.of(state, top)
     distinct, item_of_top = np.unique(words.word, return_inverse=True)
     item_of_word = np.full(len(state.corpus.vocabulary) + 1, -1, np.int32)
     item_of_word[distinct] = np.arange(len(distinct))
@@ -85,18 +91,17 @@ def npmi(state: State, top: int | TopWords = TOP_WORDS, reference: Corpus | None
         item_of_word = item_of_word[np.append(positions(reference.vocabulary, state.corpus.vocabulary), -1)]
     groups = words.by_topic(item_of_top)
 
-    def count(word: Array, page: Array) -> tuple[Array, int]:
+    corpus = reference or state.corpus
+
+    def count(shard: Shard) -> tuple[Array, int]:
+        word, page = unthinned_tokens(corpus, shard)
         return _pages_shared(item_of_word[word], page, groups), int(np.count_nonzero(np.bincount(page)))
 
     together, pages = np.zeros((*groups.shape, groups.shape[1])), 0
-    for shared, used in parallel.each(count, _unthinned(reference or state.corpus), local=True):
+    for shared, used in parallel.each(count, zip(corpus.prepared.shards), local=True):
         together += shared
         pages += used
-    both = together / max(pages, 1)
-    alone = np.einsum("kjj->kj", both)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scores = np.log(both / (alone[:, :, None] * alone[:, None, :])) / -np.log(both)
-    scores[both == 0], scores[both == 1] = -1, 1
+    scores = normalised_pmi(together / max(pages, 1))
     pairs = _pairs(words)
     means = scores.sum((1, 2), where=pairs) / np.maximum(pairs.sum((1, 2)), 1)
     return np.where(state.topic_tokens > 0, means, np.nan)

@@ -20,7 +20,7 @@ from authorless.measure.prevalence import mean_shares
 from authorless.measure.shares import Shares, status
 from authorless.measure.sources import shuffled_reference, source_metrics, word_entropy
 from authorless.measure.takeover import Takeover, takeover
-from authorless.measure.telling import FIRST_WORDS, source_words, telling_words
+from authorless.measure.telling import Telling, source_words
 from authorless.measure.words import top_words
 from authorless.run.job import Job
 from authorless.train import log_likelihood
@@ -62,9 +62,13 @@ class Results:
         return self.job.grouping.applied_to(self.job.whole)
 
     @cached_property
+    def _telling(self) -> Telling:
+        return Telling.of(self.state)
+
+    @cached_property
     def shown_words(self) -> pl.DataFrame:
         """A row for each of the 20 words by which a topic is shown, the most telling first, as in `top_words`."""
-        return top_words(self.state, telling_words(self.state))
+        return top_words(self.state, self._telling.words)
 
     @cached_property
     def source_words(self) -> pl.DataFrame:
@@ -111,14 +115,13 @@ class Results:
             "coherence": coherence(state),
             "npmi": npmi(state),
             "exclusivity": table["exclusivity"],
-            "alpha": state.alpha,
+            "alpha": state.priors.alpha,
         }
         first, *others = (self._source_metrics(column) for column in self.corpus.catalogue.source_columns)
         parts = [first, pl.DataFrame(quality, nan_to_null=True), self.repeats.topics.drop("topic"), *others]
         measures = pl.DataFrame([column for part in parts for column in part])
         of_source = measures.select(pl.any_horizontal(pl.selectors.starts_with("source_specific"))).to_series()
-        telling = npmi(state, telling_words(state, FIRST_WORDS))
-        kind = kinds(state, telling, of_source.to_numpy(), measures["taken_over"].to_numpy())
+        kind = kinds(state, self._telling.cohesion, of_source.to_numpy(), measures["taken_over"].to_numpy())
         share = mean_shares(self.page_shares, self.corpus.prepared.lengths)
         order = np.lexsort((-share, [KINDS.index(each) for each in kind]))
         table = table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)

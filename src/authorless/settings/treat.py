@@ -7,7 +7,7 @@ from authorless.settings.options import StageSettings, option
 from authorless.settings.prepare import one_list
 from authorless.settings.treatment_names import Treatment
 
-COMMON_SHARE = 0.45
+COMMON_RATIO = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +25,9 @@ class TreatSettings(StageSettings):
     stem: str | None = option(None, "Stemmer: a language, or a name such as porter or truncate-5.", metavar="NAME")
     thin_common: float | None = option(
         None,
-        f"Thin the commonest words, which make up this share of the tokens; 0 thins none. Default: {COMMON_SHARE}.",
-        metavar="SHARE",
+        f"Thin words over this many times as common as the median token's word; 0 thins none. Default: {COMMON_RATIO}.",
+        metavar="RATIO",
         least=0,
-        most=0.9,
     )
     treatment: str = option("guided", "Subsampling: guided, guided-T, loo-T, cp-T, c-T, af-N or none.", metavar="NAME")
     keep: Any = option(None, "File of words to spare from every limit, list and treatment.", metavar="FILE")
