@@ -44,7 +44,7 @@ class Job:
         notes: what treatment and later steps have to tell the user.
         labels: the user's names for topics.
         seconds: time spent, by stage.
-        pilot: how far the pilot model of `guided` has come, until the corpus has been subsampled.
+        pilot: how far `guided` has come. While it is not empty, `state` is the pilot model's and `rates` may grow.
         annotations: the user's notes on topics.
         release: that of this package which subsampled the corpus and began to train.
     """
@@ -122,7 +122,7 @@ class Job:
     @property
     def finished(self) -> bool:
         """Whether training has run all its sweeps."""
-        return self.state is not None and is_finished(self.state, self.settings.train)
+        return self.state is not None and not self.pilot and is_finished(self.state, self.settings.train)
 
     @property
     def all_notes(self) -> tuple[str, ...]:
