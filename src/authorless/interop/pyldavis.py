@@ -20,7 +20,9 @@ def to_pyldavis(state: State, **options: Any) -> Any:
     sizes = np.maximum(state.topic_tokens, 1e-9)
     # Its page puts words into a script and into markup as they stand.
     words = state.corpus.vocabulary.str.replace_many({"<": "‹", ">": "›"}).to_list()
-    chosen = {"sort_topics": False, "start_index": 0, "n_jobs": 1} | options
+    # Rounding can give its map's coordinates an imaginary part, which its page cannot hold.
+    chosen = {"sort_topics": False, "start_index": 0, "n_jobs": 1, "mds": lambda phi: pyldavis.js_PCoA(phi).real}
+    chosen |= options
     return pyldavis.prepare(
         state.phi(), [sizes / sizes.sum()], [sizes.sum()], words, state.corpus.word_counts, **chosen
     )
