@@ -47,6 +47,7 @@ class Job:
         pilot: how far `guided` has come. While it is not empty, `state` is the pilot model's and `rates` may grow.
         annotations: the user's notes on topics.
         release: that of this package which subsampled the corpus and began to train.
+        imported: for a model from another tool, a digest of the topics that it came with.
     """
 
     corpus: Corpus
@@ -60,6 +61,7 @@ class Job:
     pilot: Mapping[str, Array] = field(default_factory=dict)
     annotations: Mapping[int, str] = field(default_factory=dict)
     release: str = __version__
+    imported: str | None = None
 
     def __post_init__(self) -> None:
         topics, state = self.settings.train.topics, self.state
@@ -106,11 +108,9 @@ class Job:
         prepared, options = self.corpus.prepared, self.settings.stored()
         for name in ("sweeps", "passages", "grid", "device"):
             del options[name]
-        digest = hashlib.sha256(json.dumps(options, sort_keys=True).encode())
+        digest = hashlib.sha256(json.dumps([options, self.imported], sort_keys=True).encode())
         digest.update("\n".join(prepared.vocabulary).encode())
         digest.update(prepared.offsets.astype("<i8").tobytes())
-        if not prepared.preparation.recorded and self.state is not None:  # another tool's, with unknown settings
-            digest.update(self.state.sha256().encode())
         return digest.hexdigest()[:16]
 
     @cached_property

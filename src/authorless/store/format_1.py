@@ -18,6 +18,7 @@ def manifest(old: dict[str, Any]) -> dict[str, Any]:
     edited_at = None if described is None or any(name.startswith("carry_") for name in files) else described["sweeps"]
     return old | {
         "release": RELEASE,
+        "imported": None if old["corpus"]["preparation"] else files["topic"]["sha256"],
         "settings": settings,
         "state": described and state(described, Settings().changed(**settings)),
         "edits": [edit | {"sweeps": edited_at} for edit in old["edits"]],

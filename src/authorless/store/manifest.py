@@ -56,6 +56,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     release: str
+    imported: str | None = None
     settings: dict[str, Any]
     corpus: CorpusRecord
     catalogue: CatalogueRecord

@@ -123,4 +123,5 @@ def _job(manifest: Manifest, files: FolderParts) -> Job:
         files.arrays("pilot_"),
         manifest.annotations,
         manifest.release if "rates" in files else __version__,
+        manifest.imported,
     )

@@ -152,6 +152,7 @@ def _manifest(job: Job, journal: str, files: Entries) -> Manifest:
     corpus, catalogue = job.corpus.prepared, job.corpus.catalogue
     return Manifest(
         release=job.release,
+        imported=job.imported,
         settings=job.settings.stored(),
         corpus=CorpusRecord(corpus.ordered, corpus.preparation, corpus.tag_names),
         catalogue=CatalogueRecord(
