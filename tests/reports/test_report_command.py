@@ -80,3 +80,45 @@ def test_a_model_shows_its_topics_in_a_notebook_as_text():
         ["<b>sea ship", "ship law"], sources=["a", "b"], topics=1, sweeps=1, pretokenized=True, treatment="none"
     )
     assert "ship law &lt;b&gt;sea" in model_html(model)
+
+
+def sent(model, path, labels, notes=None):
+    """The file that a colleague would download from a model's report."""
+    table = model.named(labels, notes=notes or {1: ""}).topics
+    table.select("topic", "words", pl.selectors.by_name("label", "note", require_all=False)).write_csv(path)
+    return path
+
+
+def test_a_colleagues_names_and_notes_are_merged_with_ones_own(model, tmp_path):
+    own = model.named({0: "Sea", 1: "Law"}, notes={0: "mine", 1: "agreed"})
+    merged = own.named(sent(model, tmp_path / "labels.csv", {1: "Courts", 2: "War"}, {0: "theirs", 1: "agreed"}))
+    assert merged.job.labels == {0: "Sea", 1: "Courts", 2: "War"}
+    assert merged.job.annotations == {0: "mine\ntheirs", 1: "agreed"}
+    assert (own.job.labels[1], authorless.load(model.folder).job.labels) == ("Law", {})
+
+
+def test_names_fit_an_edited_copy_but_not_a_run_whose_topics_differ(model, tmp_path):
+    names = {topic: f"Name {topic}" for topic in model.topics["topic"]}
+    path, stopped = sent(model, tmp_path / "labels.csv", names), model.shown_words.filter(rank=1)["word"]
+    assert model.edit(stoplist=stopped, merge=[0, 1]).named(path).job.labels == names
+    with pytest.raises(UserError, match="made for another run"):
+        model.named(shifted(model, path, names))
+
+
+def shifted(model, path, names):
+    pl.read_csv(sent(model, path, names)).with_columns((pl.col("topic") + 1) % len(names)).write_csv(path)
+    return path
+
+
+def test_a_model_needs_no_folder_for_a_report_or_a_figure(model, tmp_path):
+    edited = authorless.report(model.edit(drop=1), tmp_path / "alone.html", labels={0: "Sea"}, passages=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["alone.html"]
+    assert "Sea" in (tmp_path / "alone.html").read_text("utf-8")
+    assert "Sea" in str(authorless.figure(edited, "words", 0).title)
+
+
+def test_a_named_model_is_reported_in_its_own_folder(own_run):
+    authorless.report(authorless.load(own_run).named({0: "Sea"}))
+    assert pl.read_csv(own_run / "topics.csv")["label"][0] == "Sea"
+    result = run("edit", own_run, "-o", own_run.with_name("edited"), "--drop", 1)
+    assert "Sea" in result.out

@@ -81,7 +81,7 @@ def test_options_that_came_later_say_what_was_done_then():
     )
     for said in "for 65 sweeps", "every 20 sweeps after the first 50", "up to 20 sweeps", "authorless 0.1 ":
         assert said in model.methods
-    for unsaid in "function words", "rules of", "levelled off", "commonest words":
+    for unsaid in "function words", "published rules", "levelled off", "commonest words":
         assert unsaid not in model.methods
 
 

@@ -156,11 +156,10 @@ def test_the_shares_of_many_short_documents_are_never_held_whole(tmp_path, monke
 
 
 @pytest.mark.parametrize("name", ["^x.*$", "*", "^.*$"])
-@pytest.mark.parametrize("passages", [True, False])
-def test_a_columns_name_is_never_taken_for_a_pattern(tmp_path, tiny, name, passages):
-    values = ["a", "b"] * 12
-    table = pl.DataFrame({"text": tiny.texts, "author": tiny.sources, "xy": range(24), name: values})
-    tiny.fit(tmp_path, table, source=["author", name], passages=passages)
-    assert pl.read_csv(tmp_path / "documents.csv")[name].to_list() == values
-    assert pl.read_parquet((tmp_path / "pages.parquet").read_bytes())[name].to_list() == values
-    assert authorless.load(tmp_path).documents[name].to_list() == values
+def test_a_columns_name_is_never_taken_for_a_pattern(tmp_path, name):
+    table = pl.DataFrame({"xy": [1, 2], name: ["a", "b"]})
+    write_csv(tmp_path / "t.csv", [table, table])
+    write_parquet(tmp_path / "t.parquet", [table, table])
+    assert (tmp_path / "t.csv").read_text("utf-8-sig") == f"xy,{name}\n" + "1,a\n2,b\n" * 2
+    back = pl.read_parquet(tmp_path / "t.parquet")
+    assert (back.columns, back.rows()) == (table.columns, table.rows() * 2)

@@ -106,7 +106,7 @@ def _preparation(results: Results) -> Iterator[str]:
     applied, settings = results.corpus.preparation, results.settings
     yield _input(results)
     if applied.preset == "paper":
-        yield "Words were made by the rules of Thompson and Mimno (2018)."
+        yield "Words were made by published rules (Thompson and Mimno 2018)."
     elif applied.folded:
         yield "Variant letter forms were unified, and any possessive endings and elided words were taken off."
     yield from _function_words(applied)
@@ -305,7 +305,7 @@ def paragraph(results: Results) -> str:
 
 def references(text: str) -> list[str]:
     """The works that a text cites."""
-    return [reference for citation, reference in REFERENCES.items() if citation in text.replace(" (2", " 2")]
+    return [reference for citation, reference in REFERENCES.items() if citation in text]
 
 
 def methods(results: Results) -> str:

@@ -27,7 +27,7 @@ def without_text(job: Job) -> Job:
     too long for a name is blanked. Ids and sources are never blanked, and stay whole where they are just long names.
     """
     prepared, catalogue = job.corpus.prepared, job.corpus.catalogue
-    documents = pl.DataFrame([_without_text(column, prepared) for column in catalogue.documents])
+    documents = pl.DataFrame([_without_text(column, prepared).alias(column.name) for column in catalogue.documents])
     notes = tuple(_QUOTED.sub(_without_quotation, note) for note in catalogue.notes)
     if prepared.text is None and notes == catalogue.notes and documents.equals(catalogue.documents):
         return job
@@ -37,7 +37,7 @@ def without_text(job: Job) -> Job:
         corpus = replace(job.corpus, catalogue=catalogue, text=None, lineage=replace(lineage, prepared=corpus))
     rates = job.rates
     if rates is not None:
-        rates = rates.with_columns(_abridged(rates["source"], _word_counts(rates["source"]) > LONGEST_NAME))
+        rates = rates.with_columns(source=_abridged(rates["source"], _word_counts(rates["source"]) > LONGEST_NAME))
     without = replace(job, corpus=corpus, rates=rates, state=job.state and replace(job.state, corpus=corpus))
     if job.state is not None:
         without.derived.saved = job.derived.saved
@@ -55,6 +55,7 @@ def _without_quotation(quoted: re.Match[str]) -> str:
 
 
 def _without_text(column: pl.Series, corpus: Corpus) -> pl.Series:
+    name, column = column.name, column.alias("value")  # Polars would take some names, such as ^a$, for patterns
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         spelled = pl.Series([json.dumps(value, ensure_ascii=False, default=str) for value in column.to_list()])
         return column.gather(pl.select(pl.when(_word_counts(spelled) < RUN_OF_WORDS).then(pl.row_index())).to_series())
@@ -63,9 +64,9 @@ def _without_text(column: pl.Series, corpus: Corpus) -> pl.Series:
     text = column.cast(pl.String)
     words = _word_counts(text)
     long, too_long = words >= RUN_OF_WORDS, words > LONGEST_NAME
-    if column.name in corpus.catalogue.source_columns:
+    if name in corpus.catalogue.source_columns:
         return _abridged(text, too_long)
-    if column.name == "id":
+    if name == "id":
         doubtful = (long & ~too_long).arg_true()
         return _abridged(text, too_long.scatter(doubtful, _quotes_its_document(text, doubtful, corpus)))
     return _abridged(text.set(too_long, None), long & ~too_long)

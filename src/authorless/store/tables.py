@@ -26,8 +26,9 @@ def defused(text: pl.Series) -> pl.Series:
     >>> defused(pl.Series(["=1+1", "-44", "plain"])).to_list()
     ["'=1+1", '-44', 'plain']
     """
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return ("'" + text).zip_with(risky, text).alias(text.name)
+    cells = text.alias("cell")  # Polars would take some names, such as ^a$, for patterns
+    risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+    return ("'" + cells).zip_with(risky, cells).alias(text.name)
 
 
 def _spelled(value: object) -> str:
@@ -66,7 +67,7 @@ def write_csv(path: Path, chunks: Chunks) -> None:
     """Write UTF-8 with a byte-order mark, without which Excel misreads every accent."""
     with _sink(path) as file:
         for number, chunk in enumerate([chunks] if isinstance(chunks, pl.DataFrame) else chunks):
-            cells = pl.DataFrame([_as_cells(column) for column in chunk])
+            cells = pl.DataFrame([_as_cells(column.alias(str(n))) for n, column in enumerate(chunk)])
             cells.columns = defused(pl.Series(chunk.columns)).to_list()
             cells.write_csv(file, include_header=number == 0, include_bom=number == 0)
 
