@@ -24,4 +24,4 @@ def audited(model: Assignments | Distributions, documents: Documents, settings: 
         notes += ("The corpus has fewer than two sources, so no topic is source-specific. Name them with --source.",)
     priors = {"alpha_sum": np.clip(state.alpha.sum(), 1e-6, 1e6), "beta": np.clip(state.beta, 1e-6, 1e3)}
     settings = settings.changed(treatment="none", topics=state.topic_count, sweeps=0, **priors)
-    return Job(corpus, settings, NO_RATES, state, notes=notes)
+    return Job(corpus, settings, NO_RATES, state, notes=notes, imported=state.sha256())
