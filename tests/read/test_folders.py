@@ -182,14 +182,14 @@ def test_a_tar_that_was_cut_between_two_files_is_refused(read_all, books, write,
 
 @pytest.fixture(scope="module")
 def written_into(tmp_path_factory):
-    """A folder of four books, into which every command has written."""
+    """A folder of four books, into which the commands have written."""
     folder = tmp_path_factory.mktemp("written") / "books"
     folder.mkdir()
     texts = [f"{name} sea ship sail law court judge " * 30 for name in ("ahab", "jim", "emma", "kim")]
     for number, text in enumerate(texts):
         (folder / f"{number}.txt").write_text(text)
     given = {"inputs": texts, "sources": [*"abcd"], "pretokenized": True, "treatment": "none", "threads": 1}
-    model = authorless.fit(output=folder / "run", topics=2, sweeps=2, **given)
+    model = authorless.fit(topics=2, sweeps=2, **given)
     authorless.export(model, folder / "mallet")
     authorless.infer(model, {"text": ["sea"], "body": ["x"]}, folder / "new.csv", text="text")
     authorless.passages(model, folder / "quotes.csv", topic=0)

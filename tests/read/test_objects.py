@@ -90,6 +90,8 @@ def test_a_matrix_must_hold_counts_of_known_words(row, vocabulary, complaint):
         ("w.txt", "the, Größe; don't".encode("cp1252")),
         ("w.json", '["the", "Größe",\n "don\'t"]'),
         ("w.txt", "the\t90\nGröße\t5\ndon't\t2\n"),
+        ("w.csv", "My list\n\ncount;word\n9;the\n5;Größe\n2;don't\n"),
+        ("w.csv", "the,Größe,don't\n"),
         ("w.csv", "Word,why\nthe,too common\nGröße,\ndon't,\n"),
     ],
 )

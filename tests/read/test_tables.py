@@ -363,3 +363,8 @@ def test_stata_without_its_extra_names_it(read_all, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(UserError, match=r"authorless\[stata\]"):
         read_all(write("t.dta", "x"))
+
+
+def test_the_second_header_row_of_surveymonkey_is_no_document(read_all, write):
+    path = write("t.csv", "Respondent ID,Party,Why?\n,Response,Open-Ended Response\n7,Whig,trade\n")
+    assert read_all(path, source="party", text="Why?").rows == [("1", "Whig", "trade")]

@@ -11,13 +11,11 @@ from authorless.data.batch import Batch
 from authorless.read import limits, names
 from authorless.read.cleaning import cleaned
 from authorless.read.files import FILE_NAMES, File
-from authorless.read.limits import NoTextError
 from authorless.read.reader import FILE, FIRST_PAGE, ID, ORIGIN, OURS, SOURCE, TEXT, Listed, Note, Request, Rows
 from authorless.read.values import as_text, table_of
 
 # Lines of base64 as in a saved e-mail, or one long line as in a picture inside Markdown.
 _BASE64 = r"(?:[A-Za-z0-9+/]{60,}\r?\n){2,}(?:[A-Za-z0-9+/]+={1,2})?|[A-Za-z0-9+/]{200,}={0,2}"
-_OUR_TABLES = ({"page", "share", "text", "citation"}, {"tokens", "status", "unknown_words"})  # passages, and infer's
 
 
 def batches_of(read: Iterable[tuple[File | None, Rows | Note]], request: Request) -> Iterator[Batch | Note]:
@@ -38,8 +36,6 @@ def batches_of(read: Iterable[tuple[File | None, Rows | Note]], request: Request
         table = group[0].table
         if isinstance(table, list):
             table = table_of([record for rows in group for record in rows.table])
-        if files[0] and files[0].found and any(marks <= {*table.columns} for marks in _OUR_TABLES):
-            raise NoTextError("it is a table that authorless wrote.")
         if len(table):
             lengths = np.array([len(rows.table) for rows in group])
             places = pl.DataFrame(map(_place, files), dict.fromkeys((FILE, SOURCE, ORIGIN), pl.String), orient="row")

@@ -88,7 +88,8 @@ def _further_header_rows(rows: Cells) -> int:
         if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
             return number
     same = {names.key(a) for row in rows[1:2] for a, b in zip(rows[0], row, strict=False) if names.find([b[:300]], a)}
-    return int(bool(same & {"responseid", "startdate", "recordeddate"}))
+    is_surveymonkeys = any("Open-Ended Response" in row and not row[0] for row in rows[1:2])
+    return int(is_surveymonkeys or bool(same & {"responseid", "startdate", "recordeddate"}))
 
 
 def _is_for_mallet(rows: Cells, expected: Collection[str]) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -66,14 +67,16 @@ def _tables(parts: Contents) -> list[pl.DataFrame]:
 
 def read_metadata(request: Request) -> pl.DataFrame:
     """The table that `--metadata` names, with its columns as the user spelled them."""
-    return _whole_table(request.metadata, request.header_names(), None)
+    if not len(table := _whole_table(request.metadata, request.header_names(), None)):
+        raise UserError("The table that --metadata names has no rows.")
+    return table
 
 
 def read_words(path: str | os.PathLike[str], encoding: str | None = None, *, by_line: bool = False) -> list[str]:
     """The words in a file, in order and in their own letter case.
 
-    They may stand one on a line, or between commas, semicolons or spaces, perhaps in quotation marks; or fill the
-    first column of a sheet. A heading, comments after `# ` or `|`, and counts beside the words are left out.
+    They may stand one on a line, or between commas, semicolons or spaces, perhaps in quotation marks; or fill a
+    table's column `word`. Comments after `# ` or `|`, and counts beside the words are left out.
     With `by_line` each line is one entry, whatever it holds, as for the columns of a matrix.
     """
     file = File.at(path)
@@ -84,9 +87,13 @@ def read_words(path: str | os.PathLike[str], encoding: str | None = None, *, by_
             lines = re.split(r"\r\n?|\n", joined(text_blocks(file, encoding)))
     if by_line:
         return [line.strip() for line in lines if line.strip()]
+    if file.suffix in (".csv", ".tsv") or reader_of(file) is excel.read:
+        with suppress(UserError):  # then it is no table, but only words
+            table = _whole_table(path, set(_HEADINGS), encoding)
+            if len(table) and (headed := names.find(table.columns, *_HEADINGS)):
+                return table[headed[0]].drop_nulls().to_list()
     rows = [row for line in lines if (row := _entries(line))]
-    tabular = file.suffix in (".csv", ".tsv") or reader_of(file) is excel.read
-    if rows and (tabular or len(rows[0]) == 2) and names.key(rows[0][0]) in _HEADINGS:
+    if rows and len(rows[0]) == 2 and names.key(rows[0][0]) in _HEADINGS:
         return [row[0] for row in rows[1:]]
     if all(len(row) == 2 and re.fullmatch(r"[\d.]+", row[1]) for row in rows):
         return [row[0] for row in rows]

@@ -28,7 +28,8 @@ _OUR_FOLDERS = (
     {"study-unfinished"}, {".comparison"}, {".exported-by-authorless"},
 )  # fmt: skip
 _BESIDE_SUBSAMPLED = (".removed.csv", ".rows.csv", ".vocabulary.txt")
-_SUBSAMPLED = re.compile(rb'[^\t ]+\t[^\t ]+\t(?!text\n)[^\t,]+\n|\{"id":"[^\n]*?","document_id":')
+_SUBSAMPLED = re.compile(rb'[^\t ]+\t[^\t ]+\t(?!text$)[^\t,]+$|\{"id":".*?","document_id":|id,document_id,')
+_OUR_TABLE = re.compile(rb",page,share,text,citation\b|,unknown_words,")
 
 
 class Search:
@@ -80,7 +81,7 @@ class Search:
     def _sifted(self, files: list[File]) -> list[File]:
         """The files without those that only repeat others' texts."""
         by_path = {file.shown.replace(os.sep, "/"): file for file in files}
-        ours, copies = set(_subsampled(by_path)), set(_copies_of_cases(by_path))
+        ours, copies = set(_our_files(by_path)), set(_copies_of_cases(by_path))
         if ours >= by_path.keys():  # then they are what is meant
             ours = {path for path in ours if path.endswith(_BESIDE_SUBSAMPLED)}
         for why, paths in ((_OURS, ours), ("copies of the cases in JSON", copies)):
@@ -181,17 +182,15 @@ def _is_ours(entries: set[str]) -> bool:
     return any(marks <= entries for marks in _OUR_FOLDERS)
 
 
-def _subsampled(files: dict[str, File]) -> Iterator[str]:
-    """What `subsample` wrote: `NAME.removed.csv`, and those files called NAME that are laid out as its are."""
-    for name in (path.removesuffix(".removed.csv") for path in files if path.endswith(".removed.csv")):
-        yield from (name + ending for ending in _BESIDE_SUBSAMPLED)
-        for path in (name + end + packed for end in (".tsv", ".txt", ".jsonl") for packed in ("", ".gz")):
-            if path in files and _SUBSAMPLED.match(_start(files[path])):
-                yield path
-        if (path := name + ".parquet") in files:
-            with suppress(pl.exceptions.PolarsError, OSError):
-                if pl.scan_parquet(files[path].path, glob=False).collect_schema().names()[1:2] == ["document_id"]:
-                    yield path
+def _our_files(files: dict[str, File]) -> Iterator[str]:
+    """The tables of `passages` and `infer`; and `NAME.removed.csv`, with what `subsample` wrote beside it."""
+    for path, file in files.items():
+        if path.endswith((".csv", ".parquet")) and _OUR_TABLE.search(_first_line(file)):
+            yield path
+        elif (name := path.removesuffix(".removed.csv")) != path:
+            yield from (name + ending for ending in _BESIDE_SUBSAMPLED)
+            named = (name + end + packed for end in (".tsv", ".txt", ".jsonl", ".parquet") for packed in ("", ".gz"))
+            yield from (each for each in named if each in files and _SUBSAMPLED.match(_first_line(files[each])))
 
 
 def _copies_of_cases(files: dict[str, File]) -> Iterator[str]:
@@ -199,14 +198,21 @@ def _copies_of_cases(files: dict[str, File]) -> Iterator[str]:
     for path in files:
         if path.endswith(".json") and (case := re.fullmatch(r"(.*/|)(?:cases|json)/([^/]+)\.json", path)):
             copies = [f"{case[1]}html/{case[2]}.html", f"{case[1]}case-pdfs/{case[2]}.pdf", f"{case[1][:-1]}.pdf"]
-            if any(copy in files for copy in copies) and b'"casebody"' in _start(files[path]):
+            if files.keys() & copies and re.search(b'"(?:casebody|decision_date)"', _start(files[path])):
                 yield from copies
 
 
 def _start(file: File) -> bytes:
     with suppress(BadFileError):  # which is reported when the file is read
-        return next(file.blocks(), b"")
+        return next(replace(file, size=min(file.size, 1 << 16)).blocks(), b"")
     return b""
+
+
+def _first_line(file: File) -> bytes:
+    with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        if file.suffix == ".parquet":
+            return ",".join(pl.scan_parquet(file.path, glob=False).collect_schema()).encode()
+    return _start(file).partition(b"\n")[0]
 
 
 def _printable(name: str) -> str:
