@@ -1,18 +1,21 @@
 """Words a second in reading each format, beside a plain loop over its library; and memory at ten times the files.
 
-The plain loop only takes the text out, on one core. Ours uses every core, and its time includes the start of its
-processes, the removal of running heads and quoted replies, and the rejoining of words. The `peers` extra has the
-libraries. Memory is the peak of the sum over all processes.
+The loop takes the text out of each file and hands it to `read`, as a user would without our reader, so that both end
+at the same cleaned batches. The library's time alone is given too. Ours includes the start of its processes. The
+`peers` and `stata` extras have the libraries. Memory is the peak of the sum over all processes.
 """
 
 import argparse
+import csv
 import email
+import io
+import json
 import mailbox
 import multiprocessing
 import os
 import tempfile
 import threading
-import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -28,11 +31,12 @@ from lxml import etree, html
 from authorless.read import read
 from authorless.settings import ReadSettings
 from benchmarks.generated import FUNCTION_WORDS, SYLLABLES
+from benchmarks.processes import Stopwatch
 from tests import written_documents as written
 
 LINE, PAGE, LINES = 10, 50, 500  # words of a line, lines of a page, lines of a file
 DISTINCT = 8  # files of each format; the others are links to these
-MEMORY = "PDF", "DOCX", "mbox"
+MEMORY = {"PDF": 200, "DOCX": 600, "mbox": 300}  # files, which are enough to start the processes
 
 
 def _lines(seed: int, count: int = LINES) -> list[str]:
@@ -70,13 +74,13 @@ def _table(kind: str) -> Callable[[list[str]], bytes]:
 def _pypdfium2(path: Path) -> Any:
     import pypdfium2
 
-    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
+    return ["\f".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))]
 
 
 def _python_docx(path: Path) -> Any:
     import docx
 
-    return [paragraph.text for paragraph in docx.Document(str(path)).paragraphs]
+    return ["\n".join(paragraph.text for paragraph in docx.Document(str(path)).paragraphs)]
 
 
 def _zipped_text(path: Path) -> Any:
@@ -84,24 +88,25 @@ def _zipped_text(path: Path) -> Any:
 
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if name.endswith((".xhtml", "content.xml", "document.xml"))]
-        return [" ".join(etree.fromstring(archive.read(name)).itertext()) for name in names]
+        return ["\n".join(" ".join(etree.fromstring(archive.read(name)).itertext()) for name in names)]
 
 
 def _striprtf(path: Path) -> Any:
     from striprtf.striprtf import rtf_to_text
 
-    return rtf_to_text(path.read_text())
+    return [rtf_to_text(path.read_text())]
 
 
 def _webvtt(path: Path) -> Any:
     import webvtt
 
-    return [cue.text for cue in (webvtt.from_srt if path.suffix == ".srt" else webvtt.read)(str(path))]
+    return ["\n".join(cue.text for cue in (webvtt.from_srt if path.suffix == ".srt" else webvtt.read)(str(path)))]
 
 
 def _mail(content: bytes) -> Any:
     message = email.message_from_bytes(content, policy=policy.default)
-    return message["from"], message["date"], message["subject"], message.get_body().get_content()
+    columns = {"author": str(message["from"]), "date": str(message["date"]), "subject": str(message["subject"])}
+    return columns | {"text": message.get_body().get_content()}
 
 
 def _mailbox(path: Path) -> Any:
@@ -112,11 +117,34 @@ def _mailbox(path: Path) -> Any:
 def _pyreadstat(path: Path) -> Any:
     import pyreadstat
 
-    return getattr(pyreadstat, f"read_{path.suffix[1:]}")(path, output_format="dict")
+    return getattr(pyreadstat, f"read_{path.suffix[1:]}")(path, output_format="dict")[0]["text"]
+
+
+def _courtlistener(lines: list[str]) -> str:
+    rows = [("id", "plain_text", "html_with_citations", "author_str", "type")]
+    rows += [(n, "", _paragraphs(lines, '<p class="a">{}</p>'), "Ann", "010combined") for n in range(10)]
+    csv.writer(content := io.StringIO(), quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\").writerows(rows)
+    return content.getvalue()
+
+
+def _csv_and_lxml(path: Path) -> Any:
+    with path.open(newline="") as file:
+        rows = csv.DictReader(file, doublequote=False, escapechar="\\")
+        return [str(html.fromstring(row["html_with_citations"]).text_content()) for row in rows]
+
+
+def _constellate(lines: list[str]) -> str:
+    counts = Counter(" ".join(lines).split())
+    return "".join(json.dumps({"id": f"a{n}", "creator": ["Ann"], "unigramCount": counts}) + "\n" for n in range(10))
+
+
+def _json(path: Path) -> Any:
+    counts = (json.loads(line)["unigramCount"] for line in path.read_text().splitlines())
+    return ["".join(f"{word} " * count for word, count in each.items()) for each in counts]
 
 
 class Format(NamedTuple):
-    """How to write a file, how many make a few seconds' work, and how a library alone reads one."""
+    """How to write a file, how many make a few seconds' work, and how a library alone gets its documents."""
 
     suffix: str
     files: int
@@ -126,10 +154,10 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "PDF": Format(".pdf", 250, _pdf, "pypdfium2", _pypdfium2),
+    "PDF": Format(".pdf", 400, _pdf, "pypdfium2", _pypdfium2),
     "DOCX": Format(
         ".docx",
-        600,
+        400,
         lambda lines: written.zipped(
             written.docx_parts(_paragraphs(lines, "<w:p>{}</w:p>", lambda x: written.run(x + " ")))
         ),
@@ -138,42 +166,44 @@ FORMATS = {
     ),
     "ODT": Format(
         ".odt",
-        1500,
+        3000,
         lambda lines: written.zipped(written.odt_parts(_paragraphs(lines, "<text:p>{}</text:p>"))),
         "lxml",
         _zipped_text,
     ),
     "EPUB": Format(
         ".epub",
-        1000,
+        2500,
         lambda lines: written.zipped(written.epub_parts(*(_paragraphs(c, "<p>{}</p>") for c in _grouped(lines, 250)))),
         "lxml",
         _zipped_text,
     ),
-    "RTF": Format(".rtf", 200, lambda lines: r"{\rtf1 " + _paragraphs(lines, "{}\\par\n") + "}", "striprtf", _striprtf),
-    "ALTO": Format(".xml", 200, written.alto, "lxml", lambda path: etree.parse(path).xpath("//@CONTENT")),
+    "RTF": Format(".rtf", 250, lambda lines: r"{\rtf1 " + _paragraphs(lines, "{}\\par\n") + "}", "striprtf", _striprtf),
+    "ALTO": Format(".xml", 200, written.alto, "lxml", lambda path: [" ".join(etree.parse(path).xpath("//@CONTENT"))]),
     "hOCR": Format(
         ".hocr",
-        200,
+        400,
         lambda lines: written.hocr(*_grouped(lines, PAGE)),
         "lxml",
-        lambda p: html.parse(p).xpath("string()"),
+        lambda p: [str(html.parse(p).xpath("string()"))],
     ),
-    "SRT": Format(".srt", 300, written.srt, "webvtt-py", _webvtt),
-    "VTT": Format(".vtt", 300, written.vtt, "webvtt-py", _webvtt),
+    "SRT": Format(".srt", 350, written.srt, "webvtt-py", _webvtt),
+    "VTT": Format(".vtt", 350, written.vtt, "webvtt-py", _webvtt),
     "e-mail": Format(
-        ".eml", 5000, lambda lines: written.message("\n".join(lines[:PAGE])), "email", lambda p: _mail(p.read_bytes())
+        ".eml", 4000, lambda lines: written.message("\n".join(lines[:PAGE])), "email", lambda p: [_mail(p.read_bytes())]
     ),
     "mbox": Format(
         ".mbox",
-        500,
+        400,
         lambda lines: written.mbox(*(written.message("\n".join(page)) for page in _grouped(lines, PAGE))),
         "mailbox",
         _mailbox,
     ),
     "Stata": Format(".dta", 50, _table("dta"), "pyreadstat", _pyreadstat),
     "SPSS": Format(".sav", 50, _table("sav"), "pyreadstat", _pyreadstat),
-    "Feather": Format(".feather", 50, _table("feather"), "Polars", lambda path: pl.read_ipc(path.read_bytes())),
+    "Feather": Format(".feather", 50, _table("feather"), "Polars", lambda path: pl.read_ipc(path.read_bytes())["text"]),
+    "CourtListener": Format(".csv", 200, _courtlistener, "csv and lxml", _csv_and_lxml),
+    "Constellate": Format(".jsonl", 200, _constellate, "json", _json),
 }
 
 
@@ -189,28 +219,32 @@ def _write(name: str, count: int, folder: Path) -> None:
             os.link(folder / f"{number % DISTINCT}{kind.suffix}", path)
 
 
-def _plain_seconds(name: str, folder: Path) -> float:
-    paths = sorted(folder.iterdir())
+def _plain_seconds(name: str, folder: Path) -> tuple[float, float]:
+    """The seconds in the library, and in all."""
+    paths, library = sorted(folder.iterdir()), Stopwatch()
     FORMATS[name].plain(paths[0])  # which imports the library
-    began = time.perf_counter()
-    for path in paths:
-        FORMATS[name].plain(path)
-    return time.perf_counter() - began
+
+    def documents() -> Iterator[Any]:
+        for path in paths:
+            with library:
+                found = FORMATS[name].plain(path)
+            yield from found
+
+    seconds = _our_seconds(documents())
+    return library.seconds, seconds
 
 
-def _texts(folder: Path) -> Iterator[pl.Series]:
-    return (batch.text for batch in read(folder, ReadSettings()))
-
-
-def _our_seconds(folder: Path) -> float:
-    began = time.perf_counter()
-    for _ in _texts(folder):
-        pass
-    return time.perf_counter() - began
+def _our_seconds(inputs: Any) -> float:
+    with Stopwatch() as watch:
+        for _ in read(inputs, ReadSettings()):
+            pass
+    return watch.seconds
 
 
 def _words(folder: Path) -> int:
-    return sum(len(text.split()) for texts in _texts(folder) for text in texts)
+    batches = list(read(folder, ReadSettings()))
+    counted = sum(batch.counts["count"].sum() for batch in batches if batch.counts is not None)
+    return counted + sum(len(text.split()) for batch in batches if batch.text is not None for text in batch.text)
 
 
 def _peak_mb(folder: Path) -> float:
@@ -242,16 +276,18 @@ def main() -> None:
                 _write(name, round(count), folder)
             return folder
 
-        print("| Format | Files | Library | Its M words/s | Ours | Ratio |\n| --- | --- | --- | --- | --- | --- |")
+        print("| Format | Files | Library | M words/s: the library alone | The loop | Ours | Ours to the loop |")
+        print("| --- " * 7 + "|")
         for name in asked.formats:
             count = round(FORMATS[name].files * asked.scale)
             words, folder = _words(folder_of(name, 1)) * count / 1e6, folder_of(name, count)
-            plain, ours = words / _plain_seconds(name, folder), words / _our_seconds(folder)
-            print(f"| {name} | {count:,} | {FORMATS[name].library} | {plain:.1f} | {ours:.1f} | {ours / plain:.2f}× |")
+            alone, loop, ours = (words / seconds for seconds in (*_plain_seconds(name, folder), _our_seconds(folder)))
+            speeds = f"{alone:.1f} | {loop:.1f} | {ours:.1f} | {ours / loop:.2f}×"
+            print(f"| {name} | {count:,} | {FORMATS[name].library} | {speeds} |", flush=True)
         if measured := [name for name in MEMORY if name in asked.formats and not asked.no_memory]:
             print("\n| Format | Files | Peak MB | With ten times the files |\n| --- | --- | --- | --- |")
         for name in measured:
-            count = round(FORMATS[name].files * asked.scale)
+            count = round(MEMORY[name] * asked.scale)
             few, many = (_afresh(_peak_mb, folder_of(name, count * times)) for times in (1, 10))
             print(f"| {name} | {count:,} | {few:.0f} | {many:.0f} |")
 

@@ -1,9 +1,11 @@
 """Taking out of a text what an export, a publisher or a printer put in. Form feeds stay, since they count pages."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from html import unescape
 from html.entities import html5
+from itertools import count
 
 import polars as pl
 
@@ -42,31 +44,41 @@ _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"  # `\w` leav
 _NEWLINE = r"[ \t]{0,200}(?:\r\n|[\r\n\v\x85\u2028\u2029])"
 _NEW_PAGE = r"\s{0,200}?(?:\d{1,4}\s{0,200}?)?\f\s{0,200}(?:\d{1,4}[ \t]*[\r\n]\s{0,200})?"
 # One blank line may follow, as in double-spaced typescript. Polish and Portuguese repeat the hyphen.
-_DIVISION = re.compile(
-    rf"([{_HYPHENS}])({_NEW_PAGE}|(?:{_NEWLINE}){{1,2}}[ \t]*| |(?<=[\ufffe\x02]))(-?)({_LETTER}+)([.,;:!?]*)"
-)
-_MAY_BE_DIVIDED = rf"[\p{{L}}\p{{M}}][{_HYPHENS}]\s|[\ufffe\x02]"
+_AFTER_HYPHEN = rf"({_NEW_PAGE}|(?:{_NEWLINE}){{1,2}}[ \t]*| |(?<=[\ufffe\x02]))(-?)({_LETTER}+)([.,;:!?]*)"
+_MAY_BE_DIVIDED = rf"[\p{{L}}\p{{M}}][{_HYPHENS}]\s+[\p{{L}}\d-]|[\ufffe\x02]"
 _SUSPENDED = re.compile(r"(?:und|oder|bzw|sowie|och|eller)\b|(?:and|or|to|en|of|og) \w+-")  # as in "pre- and post-war"
 _WORD = re.compile(rf"(?:\d|{_LETTER})+")
-_COMPOUND = re.compile(rf"[-‐‑⸗](?=({_LETTER}+))")
-# Chinese and Japanese are divided anywhere, without a hyphen. A short line is a heading or a verse.
-_FULL_LINE = rf"(\S{{12}}{UNSPACED}) ?\r?\n({UNSPACED})"
+_COMPOUND = re.compile(rf"-(?=({_LETTER}+))")
 
 
 def cleaned(texts: pl.Series) -> pl.Series:
     """Texts without escapes, tags and Project Gutenberg's wrapping, and with divided words rejoined."""
+    # Each step has a test that is as quick as a search for a few bytes, and then one that is exact.
+    text, tag = pl.col("text"), rf"{_SURE_TAG}|\[/(?i:{_FORUM_TAGS})\]"
     steps = (
-        (_ESCAPE, _unescaped),
-        (r"\\n", _with_newlines),
-        (rf"{_SURE_TAG}|\[/(?i:{_FORUM_TAGS})\]", None),
-        ("Gutenberg|GUTENBERG", without_gutenberg),
-        (_MAY_BE_DIVIDED, rejoined),
+        (text.str.contains(_ESCAPE), None, _each(_unescaped)),
+        (text.str.contains(r"\\n"), None, _each(_with_newlines)),
+        (text.str.contains(r"<|\[/"), tag, _without_tags),
+        (text.str.contains("Gutenberg|GUTENBERG"), None, _each(without_gutenberg)),
+        (text.str.contains(rf"[{_HYPHENS}]\s|[\ufffe\x02]"), _MAY_BE_DIVIDED, _each(rejoined)),
+        (text.str.len_bytes() > 1.2 * text.str.len_chars(), UNSPACED, _with_full_lines_joined),
     )
-    for pattern, mend in steps:
-        if len(rows := texts.str.contains(pattern).arg_true()):
-            chosen = texts.gather(rows)
-            texts = texts.clone().scatter(rows, [mend(text) for text in chosen] if mend else _without_tags(chosen))
-    return texts.str.replace_all(_FULL_LINE, "${1}${2}") if texts.str.contains(UNSPACED).any() else texts
+    for quick, exact, mend in steps:
+        rows = texts.to_frame("text").select(quick).to_series().arg_true()
+        if exact and len(rows):
+            rows = rows.filter(texts.gather(rows).str.contains(exact))
+        if len(rows):
+            texts = texts.clone().scatter(rows, mend(texts.gather(rows)))
+    return texts
+
+
+def _each(mend: Callable[[str], str]) -> Callable[[pl.Series], pl.Series]:
+    return lambda texts: pl.Series([mend(text) for text in texts], dtype=pl.String)
+
+
+def _with_full_lines_joined(texts: pl.Series) -> pl.Series:
+    """Chinese and Japanese are divided anywhere, without a hyphen. A short line is a heading or a verse."""
+    return texts.str.replace_all(rf"(\S{{12}}{UNSPACED}) ?\r?\n({UNSPACED})", "${1}${2}")
 
 
 def _unescaped(text: str) -> str:
@@ -144,18 +156,22 @@ def rejoined(text: str) -> str:
 
     @cache
     def compounds() -> set[str]:
-        return {f"{_word_before(text, match.start())}-{match[1]}".lower() for match in _COMPOUND.finditer(text)}
+        plain = text.replace("‐", "-").replace("‑", "-").replace("⸗", "-")
+        return {f"{_word_before(text, match.start())}-{match[1]}".lower() for match in _COMPOUND.finditer(plain)}
 
     @cache
     def words() -> set[str]:
-        return set(pl.Series([text]).str.to_lowercase().str.extract_all(r"\w+").explode().unique())
+        return set(re.findall(r"\w+", text.lower()))
+
+    def has_word(word: str) -> bool:
+        return (next(searches) > 100 or word[1:] in text) and word.lower() in words()  # a few are quicker than the set
 
     def whole(match: re.Match[str]) -> str:
         hyphen, gap, repeated, tail, stop = match.groups()
         head = _word_before(text, match.start())
         if not head or head.isdigit() or (hyphen == "=" and len(head) < 2) or _SUSPENDED.match(text, match.start(4)):
             return match[0]
-        if gap == " " and hyphen not in "¬\u00ad" and (repeated or (head + tail).lower() not in words()):
+        if gap == " " and hyphen not in "¬\u00ad" and (repeated or not has_word(head + tail)):
             return match[0]
         is_compound = (
             repeated
@@ -165,7 +181,9 @@ def rejoined(text: str) -> str:
         )
         return "-" * bool(is_compound and hyphen != "\u00ad") + tail + stop + _form_feeds(gap)
 
-    return _DIVISION.sub(whole, text)
+    # Most texts have one kind of hyphen, and a search for one character is many times quicker.
+    searches, hyphens = count(), "".join(hyphen for hyphen in _HYPHENS if hyphen in text)
+    return re.sub(f"([{hyphens or '-'}]){_AFTER_HYPHEN}", whole, text)
 
 
 def _word_before(text: str, end: int) -> str:

@@ -3,6 +3,7 @@
 import io
 import re
 from html import unescape
+from itertools import pairwise
 
 from authorless.read.decoding import whole_text
 from authorless.read.files import File
@@ -27,15 +28,17 @@ def read(file: File, request: Request) -> Contents:
         raise BadFileError("it has no captions, or is not laid out as SRT or WebVTT is.")
     said: list[str] = []
     shown: list[str] = []
-    until = ""
-    for cue in cues:
+    for earlier, cue in pairwise([cues[0], *cues]):
         lines = list(filter(None, (_UNSPOKEN.sub("", unescape(line)).strip() for line in cue.text.splitlines())))
-        staying = _overlap(shown, lines) if cue.start <= until or len(lines) > 1 else 0
-        said += lines[staying:]
-        shown, until = lines, cue.end
+        staying = _overlap(shown, lines)
+        is_said_again = staying == len(lines) == 1 and cue.start > earlier.end
+        said += lines[0 if is_said_again else staying :]
+        shown = lines
     yield document(file, "\n".join(said))
 
 
 def _overlap(earlier: list[str], later: list[str]) -> int:
     """How many lines end one caption and start the next. A screen has room for four."""
+    if not later or later[0] not in earlier:
+        return 0
     return next((count for count in (4, 3, 2, 1) if len(later) >= count and earlier[-count:] == later[:count]), 0)

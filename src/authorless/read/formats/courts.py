@@ -12,7 +12,7 @@ from authorless.read.values import cell_text
 
 # CourtListener's text fields, best first. The plain text has the line and page breaks of a PDF.
 _HTML_FIELDS = ("html_with_citations", "html_columbia", "html_lawbox", "xml_harvard", "html_anon_2020", "html")
-_PAGE_MARKS = "//page-number | //*[contains(@class, 'star-pagination') or contains(@class, 'page-label')]"
+_PAGE_MARKS = "//page-number | //@class[contains(., 'star-pagination') or contains(., 'page-label')]/.."
 
 
 def is_opinion(record: Record) -> bool:
@@ -41,7 +41,7 @@ def _courtlistener_opinion(record: Record, file: File) -> Record:
         ORIGIN: file.origin if placed else COURTS,
         "judge": record.get("author_str") or None,
         "type": record.get("type"),
-    }
+    } | ({"cluster_id": record["cluster_id"]} if "cluster_id" in record else {})
 
 
 def _case(record: Record) -> Record:

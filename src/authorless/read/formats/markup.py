@@ -48,9 +48,11 @@ def parse_xml(text: str) -> Element:
     """A document, with the namespaces taken off its tags."""
     # Older TEI takes such entities as &eacute; from a DTD, which we do not load.
     text = re.sub(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w+;)", _as_numbers, text.lstrip())
+    text = re.sub(r'xmlns="[^"<>]*"', "", text, count=1)  # which spares the renaming of most tags
     root = parse_bytes(text.encode(errors="replace"), "utf-8")
     for element in root.iter(etree.Element):
-        element.tag = element.tag.rpartition("}")[2].rpartition(":")[2]
+        if "}" in (tag := element.tag) or ":" in tag:
+            element.tag = tag.rpartition("}")[2].rpartition(":")[2]
     return root
 
 

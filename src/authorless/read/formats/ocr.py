@@ -13,6 +13,10 @@ from authorless.read.reader import FIRST_PAGE, Rows, document
 
 _NOT_THE_TEXT = {"page-number", "header", "footer", "catch-word", "signature-mark"}  # PAGE's types of region
 _HOCR_PAGES = etree.XPath("//div[@class = 'ocr_page']")
+_HOCR_LINES = etree.XPath(
+    "(.//*[*]/span[@class = 'ocrx_word'][1]/.. | .//@class[. = 'ocr_line' or . = 'ocrx_line']/..)"
+    "[not(ancestor-or-self::*[@class = 'ocr_pageno' or @class = 'ocr_footer'])]"
+)
 _BLANKS = re.compile("[\0- \ufffe\uffff]+")
 _SPACE_IN_WORD = re.compile(f"(?<={UNSPACED}) (?={UNSPACED})")
 # Transcriptions of old print write ligatures and letters with an e above as the Medieval Unicode Font Initiative does.
@@ -98,14 +102,12 @@ def _reading(element: Element) -> str:
 
 def hocr_pages(root: Element) -> list[str]:
     """The text of each page; none if the HTML is not hOCR."""
-    pages = _HOCR_PAGES(root)
-    for element in [element for page in pages for element in page.iter("span", "div", "p")]:
-        if (kind := element.get("class")) == "ocrx_word":
-            word = _BLANKS.sub("", "".join(element.itertext()))  # its letters may be elements, each on a line
-            element.clear()
-            element.text = f"{word} "
-        elif kind in ("ocr_pageno", "ocr_footer"):
-            element.tag = "template"
-        elif kind in ("ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"):
-            element.tag = "div"
-    return [html_text(page) for page in pages]
+    return [_hocr_text(page) for page in _HOCR_PAGES(root)]
+
+
+def _hocr_text(page: Element) -> str:
+    for word in page.xpath(".//span[*][@class = 'ocrx_word']"):  # its letters may be elements, each on a line
+        word.text = _BLANKS.sub("", "".join(word.itertext()))
+        del word[:]
+    lines = [" ".join(" ".join(line.itertext()).split()) for line in _HOCR_LINES(page)]
+    return "\n".join(lines) or html_text(page)
