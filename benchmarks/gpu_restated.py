@@ -23,7 +23,9 @@ class RestatedEngine:
         corpus, width = start.corpus, -(-start.topic_count // WARP) * WARP
         self.start, self.seed, self.topic = start, settings.seed, start.topic.copy()
         self.tables = [np.zeros((rows, width), np.float32) for rows in (len(corpus.vocabulary), corpus.page_count)]
-        for table, counts in zip(self.tables, (start.topic_word.T, start.page_topic), strict=True):
+        for table, counts in zip(
+            self.tables, (start.priors.with_keywords(start.topic_word).T, start.page_topic), strict=True
+        ):
             table[:, : start.topic_count] = counts.toarray()
         self.tokens = piece_pages(corpus.lengths), corpus.offsets, corpus.word, self.topic
 
@@ -46,8 +48,9 @@ def _sweep(piece_page, offsets, word, topic, word_topic, page_topic, alpha, beta
     width, drawn = word_topic.shape[1], topic.copy()
     totals, prior, counts = np.zeros(width, np.int64), np.zeros(width, np.float32), np.zeros(width, np.float32)
     sums, upto = np.zeros(width, np.float32), np.zeros(2 * WARP, np.float32)
-    for k in topic:
-        totals[k] += 1
+    for row in word_topic:
+        for k in range(width):
+            totals[k] += int(row[k])
     for phase in range(phases):
         inverse = np.float32(1) / (totals.astype(np.float32) + beta_sum)
         prior[: len(alpha)] = alpha * inverse[: len(alpha)]

@@ -176,7 +176,7 @@ SECTIONS: dict[str, tuple[str, str, list[Callable[[Results], Rows]]]] = {
 }
 
 
-def _table(rows: Iterable[dict[str, Any]]) -> str:
+def table(rows: Iterable[dict[str, Any]]) -> str:
     rows = list(rows)
     columns = [
         name for name in dict.fromkeys(name for row in rows for name in row) if any(row.get(name) for row in rows)
@@ -190,7 +190,7 @@ def markdown(results: Results) -> str:
     blocks = []
     for part, (title, method, tables) in SECTIONS.items():
         if rows := {case: row for case, row in results.items() if case.part == part and "failed" not in row}:
-            blocks += [f"## {title}", method, *(_table(table(rows)) for table in tables)]
+            blocks += [f"## {title}", method, *(table(make(rows)) for make in tables)]
     failed = [
         f"- {case}: {row['failed'].strip().splitlines()[-1:]}" for case, row in results.items() if "failed" in row
     ]

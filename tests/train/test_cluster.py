@@ -47,7 +47,8 @@ def members(client):
 
 @pytest.mark.parametrize(("topics", "grid"), [(70, 7), (6, 2)])
 def test_the_result_equals_the_local_one_bit_for_bit(client, corpus, topics, grid):
-    settings = replace(SETTINGS, topics=topics, grid=grid)
+    keywords = {"first": corpus.vocabulary[:20].to_list(), "second": corpus.vocabulary[15:30].to_list()}
+    settings = replace(SETTINGS, topics=topics, grid=grid, keywords=keywords)
     assert on_cluster(client, corpus, settings) == everything(train(corpus, settings))
     assert eventually(lambda: not members(client))
 

@@ -13,13 +13,14 @@ import pytest
 from scipy.stats import chisquare
 from support import planted_corpus
 
-from authorless.data.corpus import Corpus, Fate
+from authorless.data.corpus import Corpus
 from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 from authorless.train import gpu, log_likelihood, train
 from authorless.train.gpu import engine
+from authorless.train.reference import ReferenceEngine
 
 ROOT = Path(__file__).parents[2]
 needs_extra = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs numba-cuda, of the 'gpu' extra")
@@ -63,6 +64,7 @@ def random_corpus(lengths):
 def test_the_kernels_give_every_token_the_topic_that_the_restated_scheme_does(simulated, restated, topics, lengths):
     corpus = random_corpus(lengths)
     settings = TrainSettings(topics=topics, sweeps=10, burn_in=0, optimize_interval=1, device="gpu", seed=2**63 - 1)
+    settings = replace(settings, keywords={"a": ["0", "1"], "b": ["1"]})
     start = restated(corpus, replace(settings, sweeps=8))
     found, expected = simulated(corpus, settings, start=start), restated(corpus, settings)
     assert (found.topic != start.topic).any()
@@ -76,8 +78,7 @@ def test_the_kernels_give_every_token_the_topic_that_the_restated_scheme_does(si
 def test_a_token_is_drawn_from_its_conditional_distribution(restated, topics):
     corpus, rng = random_corpus([30, 1000]), np.random.default_rng(1)
     state = State(corpus, rng.integers(topics, size=1030, dtype=np.uint16), Priors(rng.uniform(0.2, 1, topics), 0.5))
-    others = state.follow(corpus.drop(np.arange(1030) == 0, Fate.THINNED))
-    weights = others.phi()[:, corpus.word[0]] * others.theta()[0]
+    weights = ReferenceEngine(state, TrainSettings()).conditional(0, state.alpha, state.beta)
     drawn = []
     for number in range(3000):
         sampler = gpu.GpuEngine(state, TrainSettings())

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy import signal, stats
+from scipy import signal, sparse, stats
 from scipy.special import factorial, poch
 
 from authorless.data.corpus import Corpus
@@ -20,9 +20,9 @@ from authorless.train.cpu.engine import ThreadEngine
 BETA = 0.3
 
 
-def visited(corpus, alpha, beta, samples, sweeps_between):
+def visited(corpus, alpha, beta, samples, sweeps_between, keywords=None):
     """Topics in corpus order, a row for each sample."""
-    start = State(corpus, np.zeros(len(corpus.word), np.uint16), Priors(alpha, beta))
+    start = State(corpus, np.zeros(len(corpus.word), np.uint16), Priors(alpha, beta, keywords))
     with closing(ThreadEngine(start, TrainSettings(topics=len(alpha), grid=1))) as engine:
         seen = []
         for sweep in range((samples + 10) * sweeps_between):
@@ -42,17 +42,18 @@ def p_value(observed, probability):
     return stats.chisquare(*(counts[: common.sum() + (~common).any()] for counts in pooled)).pvalue
 
 
-def joint(corpus, alpha, states):
+def joint(corpus, alpha, states, pseudo):
     """p(w, z) of each state up to a constant, by the chain rule over tokens."""
     page, weight = np.repeat(np.arange(corpus.page_count), corpus.lengths), np.ones(len(states))
     for i, word in enumerate(corpus.word):
         alike = states[:, :i] == states[:, [i]]
         on_page, of_word = alike @ (page[:i] == page[i]).astype(int), alike @ (corpus.word[:i] == word).astype(int)
-        weight *= (on_page + alpha[states[:, i]]) * (of_word + BETA) / (alike.sum(1) + len(corpus.vocabulary) * BETA)
+        beta = BETA + pseudo[states[:, i]]
+        weight *= (on_page + alpha[states[:, i]]) * (of_word + beta[:, word]) / (alike.sum(1) + beta.sum(1))
     return weight
 
 
-def enumerated_p_value(texts, alpha, bias):
+def enumerated_p_value(texts, alpha, bias, pseudo=None):
     """Compare with every state. Topics beyond the third are told apart by their α, and by which tokens share them."""
     corpus, alpha = Corpus.from_tokens([text.split() for text in texts]), np.array(alpha)
     kind = np.unique(alpha, return_inverse=True)[1]
@@ -63,8 +64,9 @@ def enumerated_p_value(texts, alpha, bias):
 
     states = np.indices([len(alpha)] * len(corpus.word)).reshape(len(corpus.word), -1).T
     names, outcome = np.unique(outcomes(states), return_inverse=True)
-    seen = Counter(outcomes(visited(corpus, alpha, BETA * bias, 2500, 3)))
-    return p_value(np.array([seen[name] for name in names]), np.bincount(outcome, joint(corpus, alpha, states)))
+    seen = Counter(outcomes(visited(corpus, alpha, BETA * bias, 2500, 3, pseudo and sparse.csr_array(pseudo))))
+    pseudo = np.array(pseudo or np.zeros((len(alpha), len(corpus.vocabulary))))
+    return p_value(np.array([seen[name] for name in names]), np.bincount(outcome, joint(corpus, alpha, states, pseudo)))
 
 
 FEW = ["a b a", "", "b c"], [0.3, 0.6, 1.1]
@@ -85,6 +87,16 @@ def test_visited_states_match_the_enumerated_posterior_unless_the_sampler_is_bia
         monkeypatch.setattr(module, name, value)
     assert enumerated_p_value(texts, alpha, bias=1) > 0.005
     assert enumerated_p_value(texts, alpha, bias=2) < 1e-4
+
+
+@pytest.mark.parametrize("path", list(PATHS)[:3])
+def test_keyword_topics_match_the_enumerated_posterior(path, monkeypatch):
+    texts, alpha, limits = PATHS[path]
+    for (module, name), value in limits.items():
+        monkeypatch.setattr(module, name, value)
+    pseudo = [[2, 0, 0], [1, 0, 1], [0, 0, 0]]
+    assert enumerated_p_value(texts, alpha, 1, pseudo) > 0.005
+    assert enumerated_p_value(texts, alpha, 2, pseudo) < 1e-4
 
 
 def summed_p_value(a_count, b_count, bias):

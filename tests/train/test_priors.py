@@ -35,7 +35,9 @@ def test_beta_goes_to_its_most_likely_value():
     best = minimize_scalar(
         lambda beta: -log_likelihood(replace(state, priors=replace(state.priors, beta=beta))), bounds=(0.001, 1)
     ).x
-    assert optimise.next_beta(0.01, Histograms.of(state), len(state.corpus.vocabulary)) == pytest.approx(best, rel=1e-3)
+    assert optimise.next_beta(state.priors, Histograms.of(state), len(state.corpus.vocabulary)) == pytest.approx(
+        best, rel=1e-3
+    )
 
 
 def test_an_interval_of_zero_keeps_the_priors():

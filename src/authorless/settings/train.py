@@ -29,6 +29,9 @@ class TrainSettings(StageSettings):
     """Training"""
 
     topics: int = option(50, "Number of topics.", least=1, most=10_000)
+    keywords: Any = option(
+        None, "Table with the columns label and word. The first topics keep to these words.", metavar="FILE"
+    )
     sweeps: int | None = option(
         None, "Passes of the sampler over the corpus. By default, until the fit levels off.", least=0, most=10_000_000
     )

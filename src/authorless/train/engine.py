@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
 from authorless.data.arrays import Array, rows_of
 from authorless.data.corpus import SHARD_TOKENS
+from authorless.data.priors import Priors
 from authorless.data.state import State
 
 
@@ -37,8 +39,8 @@ class Histograms:
 
     Attributes:
         page_topic: of n_dk.
-        word_topic: of n_kw. Its topics are not used, and may all be 0.
-        topic_tokens: n_k.
+        word_topic: of n_kw + s_kw, with the keywords' pseudo-counts. Its topics are not used, and may all be 0.
+        topic_tokens: n_k + s_k.
     """
 
     page_topic: Histogram
@@ -48,8 +50,23 @@ class Histograms:
     @classmethod
     def of(cls, state: State) -> "Histograms":
         """Count a state afresh."""
-        pages, words = state.page_topic, state.topic_word
-        return cls(_in_parts(pages.indices, pages.data), _in_parts(rows_of(words), words.data), state.topic_tokens)
+        pages, words = state.page_topic, state.priors.with_keywords(state.topic_word)
+        return cls(_in_parts(pages.indices, pages.data), _in_parts(rows_of(words), words.data), words.sum(axis=1))
+
+    def of_words(self, priors: Priors) -> tuple[Histogram, Histogram]:
+        """The histograms of the word table's cells and of its totals, whatever their topic.
+
+        Pseudo-counts also enter by themselves, with negative `times`. A sum of f(count) − f(0) over either histogram is
+        then that of f(n + s) − f(s), as it must be for a prior of β + s.
+        """
+        cells, totals = self.word_topic, self.topic_tokens
+        own = sparse.csr_array((0, 0), dtype=np.int64) if priors.keywords is None else priors.keywords
+        return _less(cells.count, cells.times, own.data), _less(totals, np.ones_like(totals), own.sum(axis=1))
+
+
+def _less(count: Array, times: Array, taken: Array) -> Histogram:
+    count = np.concatenate([count, taken])
+    return Histogram.of(np.zeros(len(count), np.int64), count, np.concatenate([times, np.full(len(taken), -1)]))
 
 
 def _in_parts(topic: Array, count: Array) -> Histogram:

@@ -19,6 +19,8 @@ def log_likelihood(state: State) -> float:
 
         Σ_d [ lnΓ(A)  − lnΓ(A + n_d)  + Σ_k ( lnΓ(α_k + n_dk) − lnΓ(α_k) ) ]
       + Σ_k [ lnΓ(Vβ) − lnΓ(Vβ + n_k) + Σ_w ( lnΓ(β + n_kw)   − lnΓ(β)   ) ]
+
+    In a topic with keywords, β + s_kw stands for β, and Vβ + s_k for Vβ.
     """
     corpus = state.corpus
     return likelihood_of(Histograms.of(state), page_lengths(corpus), len(corpus.vocabulary), state.priors)
@@ -32,17 +34,17 @@ def page_lengths(corpus: Corpus) -> Histogram:
 
 def likelihood_of(counts: Histograms, lengths: Histogram, word_count: int, priors: Priors) -> float:
     """`log_likelihood`, from histograms."""
-    tokens = int(counts.topic_tokens.sum())
+    tokens = int(lengths.count @ lengths.times)
     if tokens == 0:
         return 0.0
-    pages, words, alpha, beta = counts.page_topic, counts.word_topic, priors.alpha, priors.beta
+    words, totals = counts.of_words(priors)
     return (
-        _log_rising(alpha[pages.topic], pages.count, pages.times)
-        - _log_rising(math.fsum(alpha), lengths.count, lengths.times)
-        + _log_rising(beta, words.count, words.times)
-        - _log_rising(word_count * beta, counts.topic_tokens, 1)
+        _log_rising(priors.alpha[counts.page_topic.topic], counts.page_topic)
+        - _log_rising(math.fsum(priors.alpha), lengths)
+        + _log_rising(priors.beta, words)
+        - _log_rising(word_count * priors.beta, totals)
     ) / tokens
 
 
-def _log_rising(prior: Array | float, count: Array, times: Array | int) -> float:
-    return float(np.sum(times * (gammaln(prior + count) - gammaln(prior))))
+def _log_rising(prior: Array | float, histogram: Histogram) -> float:
+    return float(np.sum(histogram.times * (gammaln(prior + histogram.count) - gammaln(prior))))

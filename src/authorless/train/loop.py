@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from authorless.data.arrays import allocate, uniforms
-from authorless.data.corpus import SHARD_TOKENS, Corpus
+from authorless.data.corpus import Corpus
 from authorless.data.state import History, State, Stop
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
@@ -15,6 +15,7 @@ from authorless.settings import TrainSettings
 from authorless.train import optimise
 from authorless.train.engine import Engine, Histograms
 from authorless.train.grid import grid_for
+from authorless.train.keywords import first_topics, pseudo_counts
 from authorless.train.likelihood import likelihood_of, page_lengths
 from authorless.train.schedule import MOST_SWEEPS, TRACE_INTERVAL, TYPICAL_SWEEPS, Schedule, first_priors
 
@@ -71,7 +72,7 @@ def compile_kernels(settings: TrainSettings) -> None:
         grid = 1
         if (client := parallel.workers().client) is not None:
             grid = min(max(len(client.nthreads()), 2), settings.grid or 2)  # a group for each worker
-        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=grid))
+        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=grid, keywords=None))
 
 
 def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
@@ -113,11 +114,13 @@ def _engine(start: State, settings: TrainSettings) -> Engine:
 
 def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
     """Every token in a random topic."""
+    priors = replace(first_priors(corpus, settings), keywords=pseudo_counts(corpus, settings))
     topic = allocate(len(corpus.word), np.uint16)
-    for first in range(0, len(topic), SHARD_TOKENS):
-        part = topic[first : first + SHARD_TOKENS]
-        part[:] = uniforms(settings.seed, FIRST_TOPICS_STREAM, first, len(part)) * settings.topics
-    return State(corpus, topic, first_priors(corpus, settings))
+    for shard in corpus.shards:
+        word = corpus.word[shard.tokens]
+        uniform = uniforms(settings.seed, FIRST_TOPICS_STREAM, shard.tokens.start, len(word))
+        topic[shard.tokens] = first_topics(word, shard, uniform, priors)
+    return State(corpus, topic, priors)
 
 
 def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
@@ -163,7 +166,7 @@ class _Chain:
         alpha = optimise.next_alpha(self.priors.alpha, self.evidence)
         for _ in range(self.schedule.alpha_steps - 1):
             alpha = optimise.next_alpha(alpha, optimise.alpha_evidence(counts, self.lengths, alpha))
-        beta = optimise.next_beta(self.priors.beta, counts, len(self.corpus.vocabulary))
+        beta = optimise.next_beta(self.priors, counts, len(self.corpus.vocabulary))
         self.priors, self.evidence = replace(self.priors, alpha=alpha, beta=beta), np.zeros_like(self.evidence)
         self.history = replace(self.history, updates=self.history.updates + 1)
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from authorless.data.arrays import Array
-from authorless.data.priors import LEAST_ALPHA
+from authorless.data.priors import LEAST_ALPHA, Priors
 from authorless.train.engine import Histogram, Histograms
 
 # Where the counts say little, as in a tiny corpus, the steps run to zero or infinity. These bounds keep every
@@ -34,13 +34,10 @@ def next_alpha(alpha: Array, evidence: Array) -> Array:
     return np.clip(alpha * ratio * np.sqrt(ratio), LEAST_ALPHA, MOST_ALPHA)  # unlike a power, the same on any processor
 
 
-def next_beta(beta: float, counts: Histograms, word_count: int) -> float:
+def next_beta(priors: Priors, counts: Histograms, word_count: int) -> float:
     """Repeat β ← β Σ_kw [ψ(n_kw + β) − ψ(β)] / (V Σ_k [ψ(n_k + Vβ) − ψ(Vβ)]) until it settles."""
-    cells, totals = (
-        Histogram.of(np.zeros(len(count), np.int64), count, times)
-        for count, times in ((counts.word_topic.count, counts.word_topic.times), (counts.topic_tokens, None))
-    )
-    for _ in range(BETA_STEPS if counts.topic_tokens.any() else 0):
+    beta, (cells, totals) = priors.beta, counts.of_words(priors)
+    for _ in range(BETA_STEPS if totals.count @ totals.times else 0):
         factor = _gain(cells, beta) / (word_count * _gain(totals, word_count * beta))
         before, beta = beta, min(max(beta * factor, LEAST_BETA), MOST_BETA)
         if abs(beta - before) < 1e-7 * beta:

@@ -31,7 +31,7 @@ class ClusterEngine:
     """
 
     def __init__(self, start: State, settings: TrainSettings, client: Any) -> None:
-        self.client, self.corpus, self.layout = client, start.corpus, GridLayout.of(start.corpus, settings)
+        self.client, self.corpus, self.layout = client, start.corpus, GridLayout.of(start, settings)
         self.groups = page_groups(self.corpus, self.layout.grid)
         self.team: Team | None = None
         self.copy, self.sweeps_since = start.topic, list[tuple[int, Array, float]]()

@@ -70,7 +70,7 @@ class Member:
     async def count(self) -> None:
         """Build the word table, by passing it round once. All members must be called together."""
         await asyncio.to_thread(self.blocks.finish_loading)
-        self.totals = await self._exchange(self.totals)
+        self.totals = await self._exchange(self.totals) + self.blocks.layout.keyword_totals
         await self._go_round(lambda phase, totals: self.blocks.count_words(phase))
 
     async def sweep(self, number: int, alpha: Array, beta: float) -> int:

@@ -74,6 +74,7 @@ class Blocks:
         groups, grid = len(self.lengths), self.layout.grid
         rows, counts, first_tokens, run_edges = zip(*map(self.runs.pop, range(groups)), strict=True)
         run_word, run_length = np.concatenate([*rows, np.zeros(1, np.uint32)]), np.concatenate(counts)
+        words.add_pseudo_counts(self.slots, self.first_group, self.layout.words, self.layout.keywords, self.width)
         table = self.slots.reshape(-1)
         lengths = np.concatenate(self.lengths)
         long_lists = bool(4 * lengths[lengths > SHORT_PAGE_TOKENS].sum() > lengths.sum())

@@ -16,12 +16,12 @@ class ThreadEngine:
     """An `Engine` that holds every block of the grid."""
 
     def __init__(self, start: State, settings: TrainSettings) -> None:
-        self.corpus, self.layout = start.corpus, GridLayout.of(start.corpus, settings)
+        self.corpus, self.layout = start.corpus, GridLayout.of(start, settings)
         self.groups = page_groups(self.corpus, self.layout.grid)
         lengths = [np.diff(group.offsets) for group in self.groups]
         self.blocks = Blocks(self.layout, 0, lengths, parallel.workers().threads)
         loads = ((n, self.corpus.word[group.tokens], start.topic[group.tokens]) for n, group in enumerate(self.groups))
-        self.totals = np.sum(self.layout.each_group(self.blocks.load, loads), axis=0)
+        self.totals = np.sum(self.layout.each_group(self.blocks.load, loads), axis=0) + self.layout.keyword_totals
         self.blocks.finish_loading()
         for phase in range(self.layout.grid):
             self.blocks.count_words(phase)

@@ -9,9 +9,11 @@ from scipy import sparse
 
 from authorless.data.arrays import Array, offsets_of
 from authorless.data.corpus import Corpus, Shard
+from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
 from authorless.train.cpu.words import WordLayout
+from authorless.train.lanes import padded
 
 
 @dataclass(frozen=True)
@@ -22,12 +24,20 @@ class GridLayout:
     grid: int
     topics: int
     seed: int
+    keywords: sparse.csr_array  # the pseudo-counts s_kw, which the word table holds beside the tokens
 
     @classmethod
-    def of(cls, corpus: Corpus, settings: TrainSettings) -> "GridLayout":
+    def of(cls, start: State, settings: TrainSettings) -> "GridLayout":
         """The layout for settings that have a grid."""
-        grid = settings.grid or 1
-        return cls(WordLayout.of(corpus.word_counts, grid), grid, settings.topics, settings.seed)
+        grid, counts = settings.grid or 1, start.corpus.word_counts
+        keywords = start.priors.with_keywords(sparse.csr_array((settings.topics, len(counts)), dtype=np.int64))
+        words = WordLayout.of(counts, grid, keywords.sum(axis=0))
+        return cls(words, grid, settings.topics, settings.seed, keywords)
+
+    @property
+    def keyword_totals(self) -> Array:
+        """s_k, in whole vectors."""
+        return np.pad(self.keywords.sum(axis=1), (0, padded(self.topics) - self.topics))
 
     def by_word(self, word: Array, lengths: Array, values: Array) -> sparse.csc_array:
         """Sort a value for each token of a page group by word, and then by page, in linear time."""

@@ -8,8 +8,9 @@ import heapq
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from authorless.data.arrays import Array, offsets_of
+from authorless.data.arrays import Array, offsets_of, rows_of
 from authorless.runtime.compiled import bare_kernel
 from authorless.train.engine import Histogram
 
@@ -36,13 +37,13 @@ class WordLayout:
     rows: int
 
     @classmethod
-    def of(cls, word_counts: Array, grid: int) -> "WordLayout":
+    def of(cls, word_counts: Array, grid: int, pseudo_counts: Array) -> "WordLayout":
         """Deal the words into groups that are alike in their numbers of tokens and of words."""
-        by_count = np.argsort(-word_counts, kind="stable")
+        by_count = np.argsort(-(word_counts + pseudo_counts), kind="stable")  # wide rows must come first
         group = _deal(word_counts[by_count], grid)
         order, edges = by_count[np.argsort(group, kind="stable")], offsets_of(np.bincount(group, minlength=grid))
-        narrow = word_counts[order] <= NARROW_TOKENS
-        starts = offsets_of(row_sizes(word_counts[order]))
+        sizes = row_sizes((word_counts + pseudo_counts)[order])
+        narrow, starts = sizes == 1, offsets_of(sizes)
         row = starts[:-1] - np.repeat(starts[edges[:-1]], np.diff(edges))
         wide_rows = 4 * np.diff(offsets_of(~narrow)[edges])
         position = np.argsort(order).astype(np.int32)
@@ -62,6 +63,18 @@ def _deal(counts: Array, grid: int) -> Array:
         load, group[rank] = loads[0]
         heapq.heapreplace(loads, (load + count, loads[0][1]))
     return group
+
+
+def add_pseudo_counts(
+    slots: Array, first_group: int, words: WordLayout, keywords: sparse.csr_array, width: int
+) -> None:
+    """Add s_kw to the word groups from `first_group` on, which lie in the slots in their order."""
+    position = words.position[keywords.indices]
+    slot = np.searchsorted(words.edges, position, side="right") - 1 - first_group
+    here, row, topic = (slot >= 0) & (slot < len(slots)), words.row[position].astype(np.int64), rows_of(keywords)
+    for table, chosen in ((slots, here & (row % 2 == 1)), (slots.view(np.uint32), here & (row % 2 == 0))):
+        cell = row[chosen] // 2 * width // table.itemsize + topic[chosen]
+        table[slot[chosen], cell] += keywords.data[chosen].astype(table.dtype)
 
 
 def histogram(group_table: Array, wide_bytes: int) -> Histogram:

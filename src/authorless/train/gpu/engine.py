@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from authorless.data.arrays import Array, allocate
+from authorless.data.arrays import Array, allocate, rows_of
 from authorless.data.state import State
 from authorless.runtime.errors import UserError, import_extra
 from authorless.settings import TrainSettings
@@ -44,6 +44,8 @@ class GpuEngine:
         self.cuda, self.kernels, self.seed = cuda, kernels, settings.seed
         self.topics, self.words, self.size = start.topic_count, len(corpus.vocabulary), len(corpus.word)
         self.width = -(-self.topics // WARP) * WARP
+        keywords = start.priors.keywords
+        self.counted = self.size + (0 if keywords is None else int(keywords.sum()))
         self._check_size(corpus.page_count)
 
         piece_page = piece_pages(corpus.lengths)
@@ -52,6 +54,11 @@ class GpuEngine:
         self.word_topic, self.page_topic, self.totals = (
             self._filled(rows * self.width, np.int32, 0) for rows in (self.words, corpus.page_count, 1)
         )
+        if keywords is not None and keywords.nnz:
+            self._put(
+                self.word_topic, keywords.indices.astype(np.int64) * self.width + rows_of(keywords), keywords.data
+            )
+            self._put(self.totals, np.arange(self.topics), keywords.sum(axis=1))
         self.arrays: tuple[Any, ...] = (
             self._sent(piece_page, np.int32), self._sent(corpus.offsets, np.int64), self._sent(corpus.word, np.uint32),
             self.topic, self._sent(start.topic, np.uint16), self.word_topic, self.page_topic, self.totals,
@@ -85,9 +92,9 @@ class GpuEngine:
         del self.arrays, self.alpha, self.topic, self.word_topic, self.page_topic, self.totals
 
     def _check_size(self, pages: int) -> None:
-        if self.size > MOST_TOKENS:
+        if self.counted > MOST_TOKENS:
             raise UserError(
-                f"The corpus has {self.size:,} tokens, and the GPU counts up to {MOST_TOKENS:,}. Use --device cpu."
+                f"The corpus has {self.counted:,} tokens, and the GPU counts up to {MOST_TOKENS:,}. Use --device cpu."
             )
         # Numba frees memory lazily, so an earlier run's may still be taken.
         context = self.cuda.current_context()
@@ -108,9 +115,12 @@ class GpuEngine:
         _over(self.kernels.fill, size)(array, value)
         return array
 
+    def _put(self, array: Any, places: Array, values: Array) -> None:
+        _over(self.kernels.put, len(places))(array, self._sent(places, np.int64), self._sent(values, np.int32))
+
     def _histogram(self, table: Any) -> Histogram:
         small = self._sent(np.zeros((SMALL_COUNTS, self.width), np.int32), np.int32)
-        large = self.cuda.device_array((self.size // SMALL_COUNTS + 1, 2), np.int32)
+        large = self.cuda.device_array((self.counted // SMALL_COUNTS + 1, 2), np.int32)
         large_count = self._sent(np.zeros(1), np.int32)
         _over(self.kernels.tally, table.size)(table, small, large, large_count)
         small, large = small.copy_to_host(), large.copy_to_host()[: large_count.copy_to_host()[0]]

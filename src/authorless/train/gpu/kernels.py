@@ -149,6 +149,13 @@ def fill(array: Array, value: int) -> None:
 
 
 @cuda.jit
+def put(array: Array, places: Array, values: Array) -> None:
+    """Set some entries."""
+    for i in range(cuda.grid(1), len(places), cuda.gridsize(1)):
+        array[places[i]] = values[i]
+
+
+@cuda.jit
 def tally(table: Array, small: Array, large: Array, large_count: Array) -> None:
     """Count the non-zero cells in `small[count, topic]`. List those past its end in `large`, as (topic, count)."""
     for cell in range(cuda.grid(1), len(table), cuda.gridsize(1)):
