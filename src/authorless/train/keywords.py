@@ -12,7 +12,7 @@ from authorless.data.priors import Priors
 from authorless.runtime.errors import UserError
 from authorless.settings import TrainSettings
 
-TOPIC_SHARE = 0.15
+TOPIC_SHARE = 0.1
 LEAST_WEIGHT, MOST_WEIGHT = 0.5, 2.0
 DOUBT = 4
 
