@@ -14,6 +14,7 @@ from authorless.run.checkpoints import Checkpoints, Save
 from authorless.run.edits import Edit
 from authorless.run.guided import guided
 from authorless.run.job import Job, timing
+from authorless.run.keywords import all_keywords, sparing_keywords, with_keywords, with_known_keywords
 from authorless.run.memory import require_memory
 from authorless.runtime import progress
 from authorless.settings import Settings, TreatSettings
@@ -30,6 +31,7 @@ from authorless.treat.subsample import comparable_columns, naming_sources, requi
 def prepared(inputs: Any, settings: Settings) -> Job:
     """Read and prepare the input. The job's settings hold the limits as they were applied."""
     check_treatments(settings.treat)
+    settings = with_keywords(settings)
     if settings.train.device == "gpu":
         gpu.require()
     seconds: dict[str, float] = {}
@@ -38,7 +40,7 @@ def prepared(inputs: Any, settings: Settings) -> Job:
         reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
         corpus = prepare(reading, options, settings.treat)
     limits = {name: corpus.preparation[name] for name in PAPER}
-    return Job(corpus, with_thinning(settings).changed(**limits), seconds=seconds)
+    return with_known_keywords(Job(corpus, with_thinning(settings).changed(**limits), seconds=seconds))
 
 
 def with_thinning(settings: Settings) -> Settings:
@@ -56,7 +58,7 @@ def cleaned(job: Job) -> Job:
         kept = job.corpus.prepared.vocabulary.filter(protected)
         job = replace(job, settings=job.settings.changed(keep=kept.to_list()))
     with timing(job.seconds, "treat"):
-        corpus = clean(job.corpus, job.settings.treat)
+        corpus = clean(job.corpus, job.settings.treat, all_keywords(job.settings))
         if job.settings.treat.thin_common and not corpus.count_fate(Fate.COMMON).any():
             corpus = thin_common_words(corpus, job.settings.treat.thin_common, protected)
     return replace(job, corpus=corpus)
@@ -135,7 +137,8 @@ def edited(job: Job, treatments: TreatSettings, in_place: bool = False) -> Job:
     check_treatments(treatments)
     seconds = dict(job.seconds)
     with timing(seconds, "edit"):
-        before = clean(job.corpus, treatments)
+        asked = replace(asked, treat=sparing_keywords(treatments, job.settings))
+        before = clean(job.corpus, asked.treat, all_keywords(job.settings))
         require_sources(before.catalogue, Treatment.named(treatments.treatment))
         thinned = _thinned(Job(before, asked))
         assert thinned.rates is not None

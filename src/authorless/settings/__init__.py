@@ -60,6 +60,8 @@ DEFAULTS = Settings()
 
 
 def _as_json(value: Any) -> Any:
+    if isinstance(value, dict) and all(isinstance(words, list) for words in value.values()):  # keywords
+        return {str(label): _as_json(words) for label, words in value.items()}
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, list | tuple | set | frozenset):

@@ -1,5 +1,7 @@
 """The treatments in their fixed order: de-duplication, the stop list, stemming, and last subsampling."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from authorless.data.arrays import Array
@@ -21,12 +23,14 @@ def check_treatments(settings: TreatSettings) -> None:
     check_stemmer(settings.stem)
 
 
-def clean(corpus: Corpus, settings: TreatSettings) -> Corpus:
-    """Apply the treatments that come before subsampling."""
+def clean(corpus: Corpus, settings: TreatSettings, keywords: Sequence[str] = ()) -> Corpus:
+    """Apply the treatments that come before subsampling. Unlike other words to keep, a keyword joins its stem."""
     corpus = dedupe(corpus, settings.dedupe)
     if settings.stoplist is not None:
         corpus = remove_stop_words(corpus, settings.stoplist, settings.keep)
-    return corpus if settings.stem is None else stem(corpus, settings.stem, stop_mask(corpus, settings.keep))
+    if settings.stem is None:
+        return corpus
+    return stem(corpus, settings.stem, stop_mask(corpus, settings.keep) & ~stop_mask(corpus, keywords))
 
 
 def without_shortened_pages(corpus: Corpus, lengths: Array) -> Corpus:
