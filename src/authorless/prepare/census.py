@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array
-from authorless.prepare.acronyms import ACRONYM_LENGTH
+from authorless.prepare.capitals import ACRONYM_LENGTH
 from authorless.prepare.parts import NOWHERE, count_words
 from authorless.prepare.spool import Spool
 from authorless.prepare.words import among, lengths

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from authorless.data.arrays import Array
 from authorless.data.preparation import Preparation
-from authorless.prepare.acronyms import hidden_acronyms, mostly_capitals
+from authorless.prepare.capitals import hidden_acronyms, hidden_nouns, mostly_capitals
 from authorless.prepare.chunks import encode
 from authorless.prepare.grammar import PageSample, find_contested, find_function_words, find_languages
 from authorless.prepare.korean import find_nouns
@@ -68,6 +68,7 @@ def with_function_words(written: WrittenForms, preparation: Preparation, kept: S
     grammar = np.any([np.zeros(len(sample.words), bool), *found.values()], axis=0)
     if preparation.folded:
         acronyms = hidden_acronyms(sample.words, written.tokens @ table, written.alone @ table, grammar)
+        acronyms += hidden_nouns(written.forms, written.tokens, sample.words.filter(grammar))
         named = pl.Series(kept, dtype=pl.String)
         named = named.filter(in_capitals(named).to_numpy() & among(lower_case(named), sample.words.filter(grammar)))
         preparation = preparation.changed(spellings=preparation.spellings | {a: a for a in (*acronyms, *named)})

@@ -12,7 +12,7 @@ from authorless.data.arrays import Array, counts_in_runs, run_of_entry, tally
 from authorless.data.preparation import Preparation
 from authorless.prepare.languages import UNKNOWN, function_words, listed_languages
 from authorless.prepare.spelling import bare_forms, variant_keys
-from authorless.prepare.words import among, lower_case
+from authorless.prepare.words import among, lengths, lower_case
 
 LEAST_LANGUAGE_SHARE = 0.003  # of the tokens; a smaller share of the pages could hardly fill a topic
 GRAMMAR_SHARE = 0.12  # of a page's tokens, for it to be in a language. Prose has from 0.2 to 0.55.
@@ -95,10 +95,24 @@ class PageSample:
         """For each page and each mask over the words, the tokens or the distinct words that it chooses."""
         return ((self.counts.sign() if distinct else self.counts) @ sparse.csr_array(masks).T.astype(int)).toarray()
 
+    def of_pages(self, chosen: Array) -> "PageSample":
+        """The pages that a mask chooses."""
+        return PageSample(self.counts[chosen], self.words)
+
+    def fits(self, listed: Array) -> bool:
+        """Whether a list is this language's, and not one that shares some short words with it by chance.
+
+        A language's own list has a third of its 40 commonest words, or nearly all its tokens of one or two letters.
+        """
+        short = np.flatnonzero(self.tokens)
+        short = short[lengths(self.words.gather(short)).to_numpy() <= 2]
+        covered = self.tokens[short] @ listed[short] >= 0.92 * self.tokens[short].sum()
+        return bool(covered or len(self.ranking) < 100 or listed[self.ranking[:40]].sum() >= 14)
+
     def evenness(self, chosen: Array) -> Array:
         """For some words, the pages that each is on, over those that it would be on if tokens were dealt at random."""
-        lengths = np.quantile(self.lengths, np.linspace(0.01, 0.99, 50))
-        chance = -np.expm1(-np.outer(self.tokens[chosen] / self.tokens.sum(), lengths)).mean(axis=1)
+        sizes = np.quantile(self.lengths, np.linspace(0.01, 0.99, 50))
+        chance = -np.expm1(-np.outer(self.tokens[chosen] / self.tokens.sum(), sizes)).mean(axis=1)
         return self.pages[chosen] / (chance * len(self.lengths))
 
 
@@ -121,16 +135,22 @@ def find_languages(sample: PageSample) -> tuple[str, ...]:
     codes = listed_languages()
     listed = sample.listed(codes)
     hits, found = sample.hits(listed), list[int]()
-    while len(sample.lengths):
-        claimed = _claimed(sample, listed, hits, found)
-        if not (large := sample.lengths @ claimed >= LEAST_LANGUAGE_SHARE * sample.lengths.sum()).any():
-            break
-        gain = (claimed * (hits - hits[:, found].max(axis=1, initial=0)[:, None] / 2)).sum(axis=0)
-        found.append(int(np.argmax(np.where(large, gain, -np.inf))))
+    while (language := _next_language(sample, listed, hits, found)) is not None:
+        found.append(language)
     best = int(np.argmax(hits.sum(axis=0)))
-    if best not in found and _is_language(sample, listed[best], codes[best]):
-        found = [best, *found] if not found or hits[:, best].sum() > 2 * hits[:, found[0]].sum() else found
+    leads = not found or hits[:, best].sum() > 2 * hits[:, found[0]].sum()
+    if leads and best not in found and _is_language(sample, listed[best], codes[best]) and sample.fits(listed[best]):
+        found.insert(0, best)
     return tuple(codes[language] for language in found)
+
+
+def _next_language(sample: PageSample, listed: Array, hits: Array, known: list[int]) -> int | None:
+    """The language that best explains a share of the pages that the `known` ones do not."""
+    claimed = _claimed(sample, listed, hits, known)
+    large = sample.lengths @ claimed > LEAST_LANGUAGE_SHARE * sample.lengths.sum()
+    gain = (claimed * (hits - hits[:, known].max(axis=1, initial=0)[:, None] / 2)).sum(axis=0)
+    candidates = [int(language) for language in np.argsort(-gain, kind="stable") if large[language]]
+    return next((each for each in candidates if sample.of_pages(claimed[:, each]).fits(listed[each])), None)
 
 
 def _claimed(sample: PageSample, listed: Array, hits: Array, known: list[int]) -> Array:

@@ -39,7 +39,7 @@ _ELIDED = (
 _POSSESSIVE = {r"(?i)(\w\w)\.?'s$": "${1}"}
 # The rules that hold in any language. They leave alone D'Arcy, O'Brien, ma'am, all's and d'ye.
 _EVERYWHERE = {
-    rf"^(?:(?i:{_ELIDED}|all|un)|[cdmnst])'((?i:[{_VOWEL}--y]|y$|y\w\w))": "${1}",
+    rf"^(?:(?i:{_ELIDED}|all|un)|[cdmnst])'((?i:[{_VOWEL}--y]|y$|yeux))": "${1}",
     rf"^[CDMNST]'([{_VOWEL}--y]|y$)": "${1}",
     r"(?i)^(?:απ|σ|τ|μ|γι|κατ|μετ|παρ|επ|υπ|αντ|δι|ν|θ)'(\w)": "${1}",
     **_POSSESSIVE,

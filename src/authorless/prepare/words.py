@@ -53,7 +53,7 @@ _PARTINGS = {
 _MAY_PART = rf"\w[.,]\w|[,'{_APOSTROPHES}]\d|,\S"
 # 1914-18, 19th, 1990s, 2ème, 1970-х, 2020년
 _NUMBER = (
-    rf"(?i)^{_DIGIT}[\W_{_DIGIT}]*(?:st|nd|rd|th|s|er|ers|re|ère|e|ème|eme|es|te[nrms]?|ste[nrms]?|de|[ºª]"
+    rf"(?i)^{_DIGIT}[\W_{_DIGIT}]*(?:\dd|st|nd|rd|th|s|er|ers|re|ère|e|ème|eme|es|te[nrms]?|ste[nrms]?|de|[ºª]"
     r"|[йяемх]|го|му|ые|ых|ом|ой|[년월일]\p{Hangul}{0,2})?$"
 )
 

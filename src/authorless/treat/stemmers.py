@@ -8,10 +8,10 @@ from importlib import metadata
 from types import ModuleType
 
 import snowballstemmer as snowball
-from whoosh.lang import lovins
 
 from authorless.prepare.languages import CODES, NAMES
 from authorless.runtime.errors import UserError, import_extra, listing
+from authorless.treat.lovins import lovins_stem
 
 Stems = Callable[[list[str]], list[str]]
 
@@ -86,15 +86,6 @@ def _library(module: str, name: str, extra: str = "stemmers") -> ModuleType:
     return import_extra(module, extra, f"--stem {name}")
 
 
-def _lovins_stem(word: str) -> str:
-    try:
-        base = lovins.remove_ending(word)
-    except IndexError:  # a condition on a letter before the word's first
-        base = word
-    # The space stands for that letter in the respelling rules, which "end" and "her" would otherwise break.
-    return lovins.fix_ending(" " + base)[1:]
-
-
 def _lemmatiser(language: str) -> Stems:
     simplemma = _library("simplemma", "lemma")
     code = CODES.get(language, language)
@@ -111,7 +102,7 @@ def _lemmatiser(language: str) -> Stems:
 _NAMED = {
     "s-stemmer": Stemmer(lambda: _each(s_stem)),
     "lancaster": Stemmer(lambda: _each(_library("nltk.stem", "lancaster").LancasterStemmer().stem), "nltk"),
-    "lovins": Stemmer(lambda: _each(_lovins_stem), "whoosh3"),
+    "lovins": Stemmer(lambda: _each(lovins_stem)),
     # An extra of its own, because it is built with a C++ compiler, which many users lack.
     "krovetz": Stemmer(
         lambda: _each(_library("krovetzstemmer", "krovetz", "krovetz").Stemmer().stem), "KrovetzStemmer"

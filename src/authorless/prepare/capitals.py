@@ -1,4 +1,4 @@
-"""Acronyms: words that are written in capitals, and that the limits and lists for ordinary words would wrongly take."""
+"""Words that their capitals tell from short words and function words: acronyms, and a few names and nouns."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,8 @@ from authorless.prepare.words import among
 
 ACRONYM_LENGTH = 3  # what an acronym of two letters counts as, so that the default limit keeps it
 # Names that are function words of some language when in lower case. Others need more evidence.
-_KNOWN = "us who it un eu ai ia ue la se mit eta oas ana ira era osi usa ona ue onu eau vu ja".split()
+_KNOWN = "us who it un eu ai ia ue la se mit eta era".split()
+_NOUNS = "Will May Can Würde Waren Sein".split()
 
 
 def mostly_capitals(words: pl.Series, tokens: Array, in_capitals: Array) -> Array:
@@ -28,3 +29,11 @@ def hidden_acronyms(words: pl.Series, tokens: Array, alone: Array, grammar: Arra
     emphasis = np.quantile(rate[common], 0.9) if len(common) else 0
     evident = (rate >= max(0.2, 10 * emphasis)) & (alone >= 5) & (words.str.len_chars() <= 4).to_numpy()
     return sorted(words.filter(grammar & (evident | (known & (rate > 3 * emphasis)))).str.to_uppercase())
+
+
+def hidden_nouns(forms: pl.Series, tokens: Array, grammar: pl.Series) -> list[str]:
+    """The names and nouns among the function words that have a capital far more often than a sentence's start gives."""
+    chosen = among(forms, [*_NOUNS, *map(str.lower, _NOUNS)])
+    count = dict(zip(forms.filter(chosen), tokens[chosen], strict=True))
+    nouns = (noun for noun in _NOUNS if noun.lower() in grammar)
+    return [noun for noun in nouns if count.get(noun, 0) >= max(5, count.get(noun.lower(), 0) / 2)]
