@@ -18,8 +18,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from authorless.store.ledger import LEDGER
+
 SIGNALS = signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM
-OPTIONS = {"topics": 8, "sweeps": 1500, "treatment": "guided", "pilot_sweeps": 200, "threads": 1}
+OPTIONS = {"topics": 8, "threads": 1}
 PRELOADED = [
     "authorless.cli.app",
     "authorless.commands.fitting",
@@ -81,28 +83,34 @@ def run_until(moment: float, number: int, *paths: Path) -> tuple[float, float, i
 
 
 def contents(run: Path) -> dict[str, object]:
-    """Every file, apart from the timings in it. The report shows those, so it only has to exist."""
+    """Every file, apart from the timings in it. The report and the ledger depend on those, and need only exist."""
     found: dict[str, object] = {}
     for path in filter(Path.is_file, run.rglob("*")):
         if path.suffix == ".json":
-            value = json.loads(path.read_bytes()) | {"seconds": None, "sha256": None}
+            value = json.loads(path.read_bytes()) | {"seconds": None, "sha256": None, "journal": None}
         else:
-            value = path.suffix == ".html" or path.read_bytes()
+            value = path.suffix == ".html" or path.name == LEDGER or path.read_bytes()
         found[str(path.relative_to(run))] = value
     return found
+
+
+def is_trained(manifest: Path) -> bool:
+    """Whether a manifest is there, and its training has ended."""
+    contents = json.loads(manifest.read_bytes()) if manifest.exists() else {"state": None}
+    return bool(contents["state"] and contents["state"]["history"]["stop"] and "pilot_look" not in contents["files"])
 
 
 def stage(run: Path) -> str | None:
     """How far the new run had been saved, or None if not at all."""
     for name in ("authorless-next.json", "authorless.json"):
-        if (path := run / "model" / name).exists() and (manifest := json.loads(path.read_bytes()))["state"] is None:
-            return "in subsampling or the pilot"
-        if path.exists() and manifest["settings"]["topics"] == OPTIONS["topics"]:
-            if manifest["state"]["sweeps"] < OPTIONS["sweeps"]:
+        path = run / "model" / name
+        if path.exists() and (manifest := json.loads(path.read_bytes()))["settings"]["topics"] == OPTIONS["topics"]:
+            if manifest["state"] is None or "pilot_look" in manifest["files"]:
+                return "in subsampling or the pilot"
+            if not is_trained(path):
                 return "in training"
             baseline = run / "baseline/model" / name
-            state = json.loads(baseline.read_bytes())["state"] if baseline.exists() else manifest["state"]
-            return "in tables or reports" if state and state["sweeps"] == OPTIONS["sweeps"] else "in the baseline"
+            return "in the baseline" if baseline.exists() and not is_trained(baseline) else "in tables or reports"
     return None
 
 

@@ -120,3 +120,9 @@ def test_an_edit_has_its_own_identity_and_its_originals_origin(trained, folder):
     edited = authorless.load(folder).job
     assert edited.identity != trained.job.identity == trained.named({1: "x"}).job.identity
     assert edited.origin == trained.job.origin
+
+
+def test_a_model_is_trained_further_without_a_folder(folder):
+    longer = authorless.resume(authorless.load(folder), sweeps=31)
+    assert (longer.state.sweeps, longer.topics["topic"].to_list(), longer.folder) == (31, LEFT, None)
+    assert authorless.load(folder).state.sweeps == 30

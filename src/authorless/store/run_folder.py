@@ -225,7 +225,7 @@ class RunFolder:
 
     def give_up(self) -> None:
         """After a user's mistake, which resuming would only meet again: take back a run that never began to train."""
-        if self._fresh and self.path in resumable and self.job.state is None:
+        if self._fresh and self.path in resumable and (self.job.state is None or self.job.pilot):
             self._forget(self._manifest)
         resumable.discard(self.path)
 
