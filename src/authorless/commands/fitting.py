@@ -8,7 +8,7 @@ from typing import Any
 from authorless import pipeline
 from authorless.checks.advice import advise
 from authorless.checks.findings import Findings, document_sizes, limit_losses, overview, source_sizes
-from authorless.model import Model, finish, trained
+from authorless.model import Model, Run, finish, trained
 from authorless.prepare import attempt
 from authorless.read import read
 from authorless.run.job import Job
@@ -114,13 +114,17 @@ def _treated(job: Job) -> tuple[Job, str | None]:
 
 
 @takes(ComputeSettings)
-def resume(run: str | os.PathLike[str], *, sweeps: int | None = None, settings: Settings) -> Model | Study:
+def resume(run: Run, *, sweeps: int | None = None, settings: Settings) -> Model | Study:
     """Finish a run from its last checkpoint. The result is that of an unbroken run, and the input is not read again.
 
     Args:
-        run: a run folder; or a study's folder, whose finished runs are kept.
+        run: a run folder; or a study's folder, whose finished runs are kept; or a model, which is trained further
+            without saving.
         sweeps: go on to this many sweeps in all.
     """
+    if isinstance(run, Model):
+        sweeps = _total_sweeps(run.job, sweeps)
+        return trained(_extended(run.job, sweeps), run.baseline and _extended(run.baseline.job, sweeps))
     if is_study(run):
         if sweeps is not None:
             raise UserError(
@@ -131,17 +135,21 @@ def resume(run: str | os.PathLike[str], *, sweeps: int | None = None, settings: 
     with holding(require_run(run), overwrite=True) as folder:
         folder.reopen()
         job, baseline = folder.job, folder.baseline
-        if sweeps is not None and job.state is not None and not job.pilot and sweeps < job.state.sweeps:
-            raise UserError(
-                f"--sweeps is {sweeps}, but the run has made {job.state.sweeps} already. "
-                "Give the number in all, not the number to add."
-            )
         # The main job's number decides, in case a kill came between storing the two.
-        sweeps = job.settings.train.sweeps if sweeps is None else sweeps
+        sweeps = _total_sweeps(job, sweeps)
         if any(each and each.settings.train.sweeps != sweeps for each in (job, baseline)):
             folder.restart(_extended(job, sweeps), baseline and _extended(baseline, sweeps))
         return finish(folder)
 
 
-def _extended(job: Job, sweeps: int) -> Job:
+def _total_sweeps(job: Job, sweeps: int | None) -> int | None:
+    if sweeps is not None and job.state is not None and not job.pilot and sweeps < job.state.sweeps:
+        raise UserError(
+            f"--sweeps is {sweeps}, but the run has made {job.state.sweeps} already. "
+            "Give the number in all, not the number to add."
+        )
+    return job.settings.train.sweeps if sweeps is None else sweeps
+
+
+def _extended(job: Job, sweeps: int | None) -> Job:
     return replace(job, settings=job.settings.changed(sweeps=sweeps))
