@@ -268,6 +268,13 @@ def test_a_mailbox_is_cut_only_between_messages(read_all, write, small_batches, 
     assert result.ids == [f"{name}/{n + 1}" for n in range(60)]
 
 
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_the_senders_of_a_mailbox_are_found_however_they_are_written(read_all, write, end):
+    senders = ["Lee, Ann <a@x.org>", '"Lee, Ann" <A@x.org>', "a at x.org (Lee, Ann)", "a@x.org (Lee, Ann)"]
+    result = read_all(write("a.mbox", mbox(*(message("Yes.", sender) for sender in senders)).replace("\n", end)))
+    assert result.table.select("source", "author").rows() == [("a@x.org", "Lee, Ann")] * 4
+
+
 def test_a_file_without_a_suffix_is_mail_only_if_it_was_sent(read_all, write):
     memo = "From: Ann\nDate: 1850\n\nWhales."
     assert read_all([write("1", message("Whales.")), write("2", memo)]).texts == ["Whales.", memo]

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from authorless.read.decoding import whole_text
 from authorless.read.files import File
-from authorless.read.limits import BadFileError
+from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import Contents, Request, document
 
 _UNSPOKEN = re.compile(r"\{\\[^{}]*\}|\[[^\[\]]*\]|^>>")  # styles, sounds such as [Music], and changes of speaker
@@ -19,13 +19,15 @@ def read(file: File, request: Request) -> Contents:
     from webvtt import errors
 
     source = whole_text(file, request.encoding).strip()
+    if not source:
+        raise NoTextError("it is empty.")
     try:
         kind = "vtt" if source.startswith("WEBVTT") else "srt"
         cues = webvtt.from_buffer(io.StringIO(source, newline=None), format=kind).captions
     except (errors.MalformedFileError, errors.MalformedCaptionError) as error:
         raise BadFileError(f"it is not laid out as SRT or WebVTT is ({error}).") from error
     if not cues:
-        raise BadFileError("it has no captions, or is not laid out as SRT or WebVTT is.")
+        raise NoTextError("it has no captions, or is not laid out as SRT or WebVTT is.")
     said: list[str] = []
     shown: list[str] = []
     for earlier, cue in pairwise([cues[0], *cues]):

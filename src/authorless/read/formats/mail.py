@@ -12,7 +12,7 @@ from authorless.read import limits
 from authorless.read.decoding import whole_text
 from authorless.read.files import File
 from authorless.read.formats import markup
-from authorless.read.limits import BadFileError
+from authorless.read.limits import BadFileError, NoTextError
 from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Contents, Record, Request, Rows, document
 
 # The standard library's `mailbox` opens only paths, and also cuts at any line of a message that starts with "From".
@@ -25,7 +25,7 @@ _QUOTED = re.compile(
 )
 # A signature, or the message that is answered or passed on, as Outlook and its like set it off.
 _END = re.compile(
-    r"^-- $|^ ?-{2,} ?(?:Original Message|Forwarded (?:message|by)|Ursprüngliche Nachricht|Message d'origine)"
+    r"^-- +$|^ ?-{2,} ?(?:Original Message|Forwarded (?:message|by)|Ursprüngliche Nachricht|Message d'origine)"
     r"|^\*?(?:From|Von|De|Da|Van) ?:.*\n\*?(?:Sent|Date|Gesendet|Envoyé|Enviad[oa]|Inviato|Verzonden)(?: el| em)? ?:",
     re.M | re.I,
 )
@@ -42,17 +42,20 @@ def read(file: File, request: Request) -> Contents:
     """A document for each message, with what its sender wrote."""
     held, count = b"", 0
     for block in file.blocks():
-        held += block
+        held += block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        held = held.removeprefix(b"\xef\xbb\xbf").lstrip()
         limits.check_document(len(held))
         if _SEPARATOR.match(held):
             starts = [found.start() for found in _SEPARATOR.finditer(held, max(1, len(held) - len(block) - 999))]
             if len(held) > limits.BATCH_BYTES and starts:
                 yield partial(_messages, held[: starts[-1]], count, file, request)
                 held, count = held[starts[-1] :], count + len(_SEPARATOR.findall(held, 0, starts[-1]))
+    if not held.strip():
+        raise NoTextError("it is empty.")
     if _SEPARATOR.match(held) and (count or file.suffix != ".eml"):
         yield partial(_messages, held, count, file, request)
     else:
-        yield document(file, "", _message(held.removeprefix(b"\xef\xbb\xbf").lstrip(), file, request))
+        yield document(file, "", _message(held, file, request))
 
 
 def _messages(content: bytes, before: int, file: File, request: Request) -> Iterator[Rows]:
@@ -73,9 +76,7 @@ def _message(content: bytes, file: File, request: Request) -> Record:
     if not message.keys():
         raise BadFileError("it does not start with the header of an e-mail.")
     headers = {name.lower(): value[:2000] for name, value in message.raw_items()}
-    name, address = utils.parseaddr(headers.get("from", "").replace("(", " (", 1)[:500])
-    if archived := re.fullmatch(r"(\S+) at (\S+) \((.*)\)", headers.get("from", "")):  # as Mailman disguises it
-        name, address = archived[3], f"{archived[1]}@{archived[2]}"
+    name, address = _sender(headers.get("from", "")[:500])
     sender, sent = _decoded(address).lower() or None, utils.parsedate(headers.get("date"))
     return {
         TEXT: _QUOTED.sub("", _END.split(text, maxsplit=1)[0]).strip(),
@@ -85,6 +86,13 @@ def _message(content: bytes, file: File, request: Request) -> Record:
         "subject": _decoded(headers.get("subject", "")) or None,
         "date": sent and "{:04}-{:02}-{:02} {:02}:{:02}".format(*sent),
     }
+
+
+def _sender(header: str) -> tuple[str, str]:
+    """The name and the address, also where a comma is not quoted, or where an archive has written "at" for "@"."""
+    if found := re.fullmatch(r"(?s)(.*)<([^<>]+)>\s*", header):
+        return utils.unquote(found[1].strip()), found[2]
+    return utils.parseaddr(re.sub(r"^(\S+) at (\S+ \()", r"\1@\2", header))
 
 
 def _decoded(header: str) -> str:
@@ -117,6 +125,10 @@ def _text(part: Message, file: File, request: Request) -> str:
     try:
         return content.decode(part.get_content_charset("ascii"))
     except (LookupError, ValueError):  # it is not in the encoding that it names, so it is read as any text file is
-        text = whole_text(own := replace(file, name="part", size=len(content), data=content), request.encoding)
+        own = replace(file, name="part", size=len(content), data=content)
+    try:
+        return whole_text(own, request.encoding)
+    except BadFileError:  # one garbled message must not cost the whole mailbox
+        return content.decode(errors="replace")
+    finally:
         file.guesses.extend(own.guesses)
-        return text
