@@ -95,7 +95,7 @@ def _needs_text(column: pl.Series) -> bool:
 def _with_roles(table: pl.DataFrame, places: pl.DataFrame, request: Request) -> pl.DataFrame:
     """Give the user's columns for the text, the id and the source our names."""
     request = request.for_columns(table.columns)
-    text = request.text_column(table.columns)
+    text = names.text_column(table.columns, request.text)
     if request.text is None and names.key(text) == names.TOKENS and _holds_numbers(table[text]):
         raise names.no_text(table.columns)
     others = [name for name in table.columns if name != text]

@@ -10,7 +10,7 @@ import chardet
 
 from authorless.read import limits
 from authorless.read.files import File
-from authorless.read.limits import BadFileError
+from authorless.read.limits import BadFileError, NoTextError
 from authorless.runtime.errors import UserError
 
 # Those that people's files are really in. With all that chardet knows, it takes short Western texts for rarities.
@@ -21,10 +21,6 @@ ENCODINGS = (
 ).split()
 # Python decodes each byte that is no UTF-8 as a surrogate. Such bytes are mostly pasted from Windows' Western page.
 _STRAY = re.compile("[\udc80-\udcff]")
-
-
-class NotTextError(BadFileError):
-    """A file of something else than text."""
 
 
 def check_encoding(name: str | None) -> None:
@@ -40,7 +36,7 @@ def text_blocks(file: File, encoding: str | None) -> Iterator[str]:
     blocks, name = file.blocks(), encoding
     try:
         for block in blocks:
-            name = codecs.lookup(encoding or _detected(block)).name
+            name = codecs.lookup(encoding or _detected(block, file)).name
             if name == "ascii":  # so far, which leaves the question open
                 yield block.decode(name)
                 continue
@@ -55,16 +51,17 @@ def text_blocks(file: File, encoding: str | None) -> Iterator[str]:
         ) from error
 
 
-def _detected(block: bytes) -> str:
-    found = chardet.detect(block, max_bytes=len(block), include_encodings=ENCODINGS, compat_names=False)["encoding"]
-    if found is None:
-        raise NotTextError("it is not text in any known encoding. If it is text, name its encoding with --encoding.")
-    if found.startswith(("ascii", "utf")):
-        return found
-    # One stray byte is enough for chardet to rule out UTF-8.
+def _detected(block: bytes, file: File) -> str:
+    """UTF-8 if the bytes are that but for a stray few, at which chardet would rule it out; or else chardet's answer."""
     text = block.decode(errors="ignore")
     strays, accents = len(block) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
-    return "utf-8" if 0 < strays <= min(accents, 1 + len(text) // 100) else found
+    if strays <= min(accents, 1 + len(text) // 100) and b"\0" not in block and b"\x1b$" not in block:  # UTF-16, JIS
+        return "utf-8" if accents else "ascii"
+    found = chardet.detect(block, max_bytes=len(block), include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    if found is None:
+        refusal = BadFileError if file.suffix else NoTextError
+        raise refusal("it is not text in any known encoding. If it is text, name its encoding with --encoding.")
+    return found
 
 
 def _mended(text: str, file: File) -> str:

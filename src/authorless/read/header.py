@@ -10,7 +10,7 @@ import polars as pl
 from authorless.data.mallet_names import PAGE_MARK
 from authorless.read import limits, names
 from authorless.read.files import File
-from authorless.read.reader import Listed, Note, Rows
+from authorless.read.reader import Listed, Note, Request, Rows
 
 SEARCHED_ROWS = 50
 MALLET = ["id", "source", "text"]
@@ -27,12 +27,13 @@ class Header(NamedTuple):
     is_written: bool
 
 
-def header_of(rows: Cells, expected: Collection[str], *, documents: bool) -> Header:
-    """Find the header among a table's first rows, given the `names.key` of each column that it is likely to have.
+def header_of(rows: Cells, request: Request) -> Header:
+    """Find the header among a table's first rows.
 
     A table of documents has one unless it is laid out for Mallet, or the user names a column as `column_3`. Any
     other table has one unless it starts with a number or a file's name.
     """
+    expected, documents = request.header_names(), request.expected is None
     widths = [len(filled(row)) for row in rows]
     if not any(widths):
         return Header([], len(rows), False)
@@ -110,6 +111,12 @@ def _is_for_mallet(rows: Cells, expected: Collection[str]) -> bool:
     return bool(are_ids and are_texts and (is_like_the_rest or is_prose) and len(set(map(shape, whole[0]))) > 1)
 
 
+def notes_on(header: Header, file: File) -> Iterator[Note]:
+    """The note for a table that was taken to be Mallet's."""
+    if not header.is_written and header.columns[:3] == MALLET:
+        yield Listed("Tables without a header, whose columns were taken to be id, source and text", file.shown)
+
+
 def table_from(rows: Cells, header: Header) -> pl.DataFrame:
     """Rows of the header's width as a table of text, without blank rows, ruled lines and repeats of the header."""
     cells = zip(*rows, strict=True) if rows else [()] * len(header.columns)
@@ -119,10 +126,10 @@ def table_from(rows: Cells, header: Header) -> pl.DataFrame:
     return table.filter(~(blank | (repeat & header.is_written))).select(pl.when(pl.all() != "").then(pl.all()))
 
 
-def without_totals(table: pl.DataFrame, text: int | None, file: File) -> Iterator[Rows | Note]:
+def without_totals(table: pl.DataFrame, text: str | None, file: File) -> Iterator[Rows | Note]:
     """A table without the rows that sum it up: they start with a word such as `Total`, and have no words as text."""
     if text is not None:
-        no_words = ~pl.nth(text).fill_null("").str.replace(_TOTAL, "").str.contains(r"\p{L}")
+        no_words = ~pl.col(text).fill_null("").str.replace(_TOTAL, "").str.contains(r"\p{L}")
         is_total = table.select(pl.coalesce(pl.all()).str.contains(_TOTAL) & no_words).to_series().fill_null(False)
         if is_total.any():
             yield Listed("Tables whose rows of totals were left out", file.shown)

@@ -10,14 +10,14 @@ from typing import Any
 import polars as pl
 
 from authorless.read import names, objects
-from authorless.read.decoding import joined, text_blocks
+from authorless.read.decoding import whole_text
 from authorless.read.files import File, named
 from authorless.read.formats import delimited, excel, json_records, parquet, reader_of, statistical
-from authorless.read.limits import NoTextError
-from authorless.read.reader import Contents, Request, Rows, parsed
-from authorless.read.values import as_text, table_of
+from authorless.read.reader import Request, Rows, parsed
+from authorless.read.values import as_text
 from authorless.runtime.errors import UserError
 
+_TABLE_READERS = (excel.read, json_records.read, parquet.read, statistical.read)
 _HEADINGS = ("word", "words", "stopword", "stopwords", "term", "terms", "token", "tokens", "vocabulary")
 
 
@@ -27,49 +27,29 @@ def read_table(table: Any, expected: Iterable[str] = (), encoding: str | None = 
     The header is the row with the `expected` names, whose columns get exactly those spellings. A table that starts
     with data has the columns `column_1`, `column_2` and so on. Empty cells are null.
     """
-    expected = list(expected)
-    whole = _whole_table(table, set(map(names.key, expected)), encoding)
+    expected = tuple(expected)
+    whole = _whole_table(table, Request(expected=expected, encoding=encoding))
     return whole.rename({found: name for name in expected if (found := names.chosen(whole.columns, name))})
-
-
-def _whole_table(table: Any, expected: set[str], encoding: str | None) -> pl.DataFrame:
-    if isinstance(table, str | os.PathLike):
-        file = File.at(table)
-        with named(file):
-            slices = _slices_of(file, expected, encoding)
-    elif objects.is_frame(table):
-        slices = list(objects.tables_of(table))
-    else:
-        raise UserError(f"A table must be a file or a data frame, not {type(table).__name__}.")
-    whole = pl.concat([pl.DataFrame([as_text(column) for column in part]) for part in slices], how="diagonal")
-    return whole.select(pl.all().str.strip_chars().replace("", None))
-
-
-def _slices_of(file: File, expected: set[str], encoding: str | None) -> list[pl.DataFrame]:
-    reader = reader_of(file)
-    if reader in (parquet.read, statistical.read):
-        slices = _tables(reader(file, None))
-    elif reader is json_records.read:
-        slices = list(map(table_of, json_records.records_in(text_blocks(file, encoding), file, Request())))
-    elif reader is excel.read:
-        sheets = [sheet for _, sheet, _ in excel.sheets_of(file, expected, documents=False)]
-        slices = sorted(sheets, key=lambda sheet: -len(names.find(sheet.columns, *expected)))[:1]
-    else:
-        slices = _tables(delimited.contents(text_blocks(file, encoding), file, expected))
-    if not any(part.width for part in slices):
-        raise NoTextError("it is empty.")
-    return slices
-
-
-def _tables(parts: Contents) -> list[pl.DataFrame]:
-    return [part.table for part in parsed(parts) if isinstance(part, Rows) and isinstance(part.table, pl.DataFrame)]
 
 
 def read_metadata(request: Request) -> pl.DataFrame:
     """The table that `--metadata` names, with its columns as the user spelled them."""
-    if not len(table := _whole_table(request.metadata, request.header_names(), None)):
+    if not len(table := _whole_table(request.metadata, Request(expected=tuple(request.header_names())))):
         raise UserError("The table that --metadata names has no rows.")
     return table
+
+
+def _whole_table(table: Any, request: Request) -> pl.DataFrame:
+    if isinstance(table, str | os.PathLike):
+        with named(file := File.at(table)):
+            reader = reader_of(file) if reader_of(file) in _TABLE_READERS else delimited.read
+            tables: list[Any] = [rows.table for rows in parsed(reader(file, request)) if isinstance(rows, Rows)]
+    elif objects.is_frame(table):
+        tables = list(objects.tables_of(table))
+    else:
+        raise UserError(f"A table must be a file or a data frame, not {type(table).__name__}.")
+    whole = pl.concat([pl.DataFrame(list(map(as_text, each))) for each in tables], how="diagonal")
+    return whole.select(pl.all().str.strip_chars().replace("", None))
 
 
 def read_words(path: str | os.PathLike[str], encoding: str | None = None, *, by_line: bool = False) -> list[str]:
@@ -84,12 +64,12 @@ def read_words(path: str | os.PathLike[str], encoding: str | None = None, *, by_
         if reader_of(file) is excel.read:
             lines = ["\t".join(row) for _, rows in islice(excel.cells_of(file), 1) for row in rows]
         else:
-            lines = re.split(r"\r\n?|\n", joined(text_blocks(file, encoding)))
+            lines = re.split(r"\r\n?|\n", whole_text(file, encoding))
     if by_line:
         return [line.strip() for line in lines if line.strip()]
     if file.suffix in (".csv", ".tsv") or reader_of(file) is excel.read:
         with suppress(UserError):  # then it is no table, but only words
-            table = _whole_table(path, set(_HEADINGS), encoding)
+            table = _whole_table(path, Request(expected=_HEADINGS, encoding=encoding))
             if len(table) and (headed := names.find(table.columns, *_HEADINGS)):
                 return table[headed[0]].drop_nulls().to_list()
     rows = [row for line in lines if (row := _entries(line))]

@@ -71,11 +71,13 @@ class Request(ReadSettings):
         pretokenized: leave the text exactly as it is.
         joined: the columns that the metadata will add.
         like: earlier settings, whose column names apply where the user gave none and a table has them.
+        expected: for a table that holds no documents, such as metadata, the names by which its header is known.
     """
 
     pretokenized: bool = False
     joined: tuple[str, ...] = ()
     like: Any = None
+    expected: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, settings: ReadSettings, **more: Any) -> "Request":
@@ -95,11 +97,11 @@ class Request(ReadSettings):
             return request
         return replace(request, source=sources)
 
-    def text_column(self, columns: Sequence[str]) -> str:
-        """The column of a table that holds the text."""
-        return names.text_column(columns, self.for_columns(columns).text)
+    def text_column(self, columns: Sequence[str]) -> str | None:
+        """The column that holds the text, if it is a table of documents."""
+        return names.text_column(columns, self.for_columns(columns).text) if self.expected is None else None
 
     def header_names(self) -> set[str]:
-        """The names by which the header of a table of documents is known."""
+        """The `names.key` of each name by which a header is known."""
         given = [name for each in (self, self.like) if each for name in (each.text, each.id, each.time, *each.source)]
-        return {names.key(name) for name in (*names.COMMON, *given) if name}
+        return {names.key(name) for name in self.expected or (*names.COMMON, *given) if name}

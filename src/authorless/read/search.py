@@ -36,7 +36,6 @@ class Search:
     """Finds the files to read, and keeps account of those left out."""
 
     def __init__(self, request: Request) -> None:
-        self.request = request
         self.skipped: dict[str, list[str]] = defaultdict(list)  # names, by the reason
         self.bad: list[tuple[File, BadFileError]] = []
         self.scratch: tempfile.TemporaryDirectory[str] | None = None
@@ -46,51 +45,48 @@ class Search:
 
     def files(self, paths: Sequence[Path]) -> list[File]:
         """The files to read, in the order given; those of a folder or an archive in the order of their names."""
-        folders = {path: None for path in paths if path.is_dir() or split_name(path.name)[1] in archives.SUFFIXES}
-        loose = self._loose([path for path in paths if path not in folders], alone=len(paths) == 1)
-        contents = {path: self._folder(path) if path.is_dir() else self._archive(path) for path in folders}
-        labels = _below_common_folder([path for path, files in contents.items() if files])
-        files = []
-        for path in paths:
-            if path in labels:
-                label = labels[path] if path.is_dir() else split_name(labels[path])[0]
-                files += _placed(contents[path], label if len(labels) > 1 else None)
-            elif path in loose:
-                files.append(loose[path])
-        return files
+        folders = {path for path in paths if path.is_dir() or split_name(path.name)[1] in archives.SUFFIXES}
+        contents = self._loose([path for path in paths if path not in folders], alone=len(paths) == 1)
+        contents |= {p: self._folder(p) if p.is_dir() else self._archive(p) for p in paths if p in folders}
+        repeats = self._repeats({_slashed(file): file for files in contents.values() for file in files})
+        kept = ((path, [file for file in files if _slashed(file) not in repeats]) for path, files in contents.items())
+        contents = {path: files for path, files in kept if files}
+        # Files that were named one by one count as a folder together.
+        names = _below_common_folder([path for path in contents if path not in folders])
+        placed = _placed([replace(contents[path][0], name=name) for path, name in names.items()])
+        contents |= {path: [file] for path, file in zip(names, placed, strict=True)}
+        labels = _below_common_folder([path for path in contents if path in folders])
+        for path, label in labels.items():
+            label = label if path.is_dir() else split_name(label)[0]
+            contents[path] = _placed(contents[path], label if len(labels) > 1 else None)
+        return [file for path in paths for file in contents.get(path, ())]
 
     def close(self) -> None:
         """Delete what was unpacked."""
         if self.scratch:
             self.scratch.cleanup()
 
-    def _loose(self, paths: list[Path], *, alone: bool) -> dict[Path, File]:
-        """Files that were named one by one count as a folder together."""
-        files = {path: File.at(path) for path in paths}
-        trusted = alone and all(file.suffix not in _NEEDS_CONVERTING for file in files.values())
-        files = {p: file for p, file in files.items() if trusted or self._keeps(file, str(p.resolve()), p.name)}
-        names = _below_common_folder(list(files))
+    def _loose(self, paths: list[Path], *, alone: bool) -> dict[Path, list[File]]:
+        """The files that were named or matched, without those in our own folders."""
+        names = _below_common_folder(paths)
         below = {path.absolute().parents[n] for path, name in names.items() for n in range(name.count("/"))}
         ours = {folder for folder in below if _is_ours({entry.name for entry in folder.iterdir()})}
         self.skipped[_OURS] += sorted(map(str, ours))
-        kept = {file.shown for file in self._sifted(list(files.values()))}
-        files = {p: file for p, file in files.items() if file.shown in kept and ours.isdisjoint(p.absolute().parents)}
-        names = _below_common_folder(list(files))
-        return dict(zip(files, _placed([replace(file, name=names[p]) for p, file in files.items()]), strict=True))
+        files = {path: File.at(path) for path in paths if not ours or ours.isdisjoint(path.absolute().parents)}
+        trusted = alone and all(file.suffix not in _NEEDS_CONVERTING for file in files.values())
+        return {p: [file] for p, file in files.items() if trusted or self._keeps(file, str(p.resolve()), p.name)}
 
-    def _sifted(self, files: list[File]) -> list[File]:
-        """The files without those that only repeat others' texts."""
-        by_path = {file.shown.replace(os.sep, "/"): file for file in files}
-        ours, copies = set(_our_files(by_path)), set(_copies_of_cases(by_path))
-        if ours >= by_path.keys():  # then they are what is meant
+    def _repeats(self, files: dict[str, File]) -> set[str]:
+        """The files that only repeat others' texts."""
+        ours, copies = files.keys() & _our_files(files), files.keys() & _copies_of_cases(files)
+        if len(ours) == len(files):  # then they are what is meant
             ours = {path for path in ours if path.endswith(_BESIDE_SUBSAMPLED)}
-        for why, paths in ((_OURS, ours), ("copies of the cases in JSON", copies)):
-            self.skipped[why] += sorted(paths & by_path.keys())
-        return [file for path, file in by_path.items() if path not in ours and path not in copies]
+        self.skipped[_OURS] += sorted(ours)
+        self.skipped["copies of the cases in JSON"] += sorted(copies)
+        return ours | copies
 
     def _folder(self, folder: Path) -> list[File]:
-        files = self._sifted(list(self._walk(str(folder), str(folder.resolve()), "")))
-        return sorted(files, key=lambda file: file.name.split("/"))
+        return sorted(self._walk(str(folder), str(folder.resolve()), ""), key=lambda file: file.name.split("/"))
 
     def _walk(self, folder: str, real: str, prefix: str) -> Iterator[File]:
         try:
@@ -121,10 +117,9 @@ class Search:
     def _inside(self, archive: File) -> list[File]:
         """An archive in a folder counts as a subfolder, unless it only compresses one file."""
         members, stem = self._members(archive), split_name(archive.name)[0]
-        if len(members) == 1 and split_name(members[0].name)[0] == stem.rpartition("/")[2].removesuffix(
-            members[0].suffix
-        ):
-            return [replace(members[0], name=stem.removesuffix(stem.rpartition("/")[2]) + members[0].name)]
+        folder, slash, base = stem.rpartition("/")
+        if len(members) == 1 and base in (members[0].name, split_name(members[0].name)[0]):
+            return [replace(members[0], name=folder + slash + members[0].name)]
         return [replace(member, name=f"{stem}/{member.name}") for member in members]
 
     def _archive(self, path: Path) -> list[File]:
@@ -147,7 +142,6 @@ class Search:
         runs = tuple(folder for folder, names in listed.items() if _is_ours(names))
         self.skipped[_OURS] += [f"{archive.shown}/{folder}" for folder in runs]
         kept = [file for file in members if not file.name.startswith(runs) and self._keeps(file, file.path, file.name)]
-        kept = self._sifted(kept)
         if len({file.name.partition("/")[0] for file in kept}) == 1:
             kept = [replace(file, name=file.name.split("/", 1)[-1]) for file in kept]
         return sorted(kept, key=lambda file: file.name.split("/"))
@@ -167,6 +161,10 @@ class Search:
             return True
         self.skipped[why].append(file.shown)
         return False
+
+
+def _slashed(file: File) -> str:
+    return file.shown.replace(os.sep, "/")
 
 
 def _is_readable(name: str) -> bool:
@@ -204,7 +202,7 @@ def _copies_of_cases(files: dict[str, File]) -> Iterator[str]:
 
 def _start(file: File) -> bytes:
     with suppress(BadFileError):  # which is reported when the file is read
-        return next(replace(file, size=min(file.size, 1 << 16)).blocks(), b"")
+        return file.start()
     return b""
 
 

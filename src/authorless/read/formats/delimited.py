@@ -3,7 +3,7 @@
 import importlib.util
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
@@ -107,35 +107,29 @@ def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[D
     return best[1:]
 
 
-def read(file: File, request: Request) -> Contents:
-    """The documents in a table."""
-    return contents(text_blocks(file, request.encoding), file, request.header_names(), request)
-
-
-def contents(blocks: Iterable[str], file: File, expected: Collection[str], request: Request | None = None) -> Contents:
-    """A table in chunks, and notes. With `request`, it is a table of documents and must have a text column."""
-    blocks, start = iter(blocks), ""
+def read(file: File, request: Request, blocks: Iterator[str] | None = None) -> Contents:
+    """A table in chunks, and notes. `blocks` is its text, if that is being decoded already."""
+    blocks, start = blocks or text_blocks(file, request.encoding), ""
     while len(start) < limits.BATCH_BYTES // 2 and (block := next(blocks, "")):
         start += block
-    dialect, top = top_of(start, expected, _ONE_COLUMN if file.suffix == ".csv" else "\t")
-    head = header.header_of([cells for _, cells in top], expected, documents=request is not None)
+    dialect, top = top_of(start, request.header_names(), _ONE_COLUMN if file.suffix == ".csv" else "\t")
+    head = header.header_of([cells for _, cells in top], request)
     if not head.columns:
         raise NoTextError("it is empty.")
     below = [cells for _, cells in top[head.start :] if cells]
     if dialect.is_tsv and all(len(row) == len(head.columns) + 1 for row in below) and any(row[-1] for row in below):
         head = head._replace(columns=names.distinct(["", *head.columns]))  # R gives its row names no heading
-    text = None
-    if request and not (request.text is None and courts.is_opinion(dict.fromkeys(head.columns))):
-        text = head.columns.index(request.text_column(head.columns))
-        if not head.is_written and "source" in head.columns and (file.found or not dialect.is_tsv):
-            yield f"{file.shown!r} has no header, so its columns were taken to be {listing(head.columns)}."
+    are_opinions = not (request.text or request.expected) and courts.is_opinion(dict.fromkeys(head.columns))
+    text = head.columns[-1] if are_opinions else request.text_column(head.columns)
+    if file.found or not dialect.is_tsv:
+        yield from header.notes_on(head, file)
     lines = top[head.start - 1][0] if head.start else 0
     above = sum(map(len, islice(io.StringIO(start, newline=""), lines)))
     for chunk in chunks_of(chain([start[above:]], blocks), dialect.last_row_end, lines):
-        yield partial(_parse if text is not None or not request else _opinions, chunk, dialect, head, text, file)
+        yield partial(_opinions if are_opinions else _parse, chunk, dialect, head, text, file)
 
 
-def _parse(chunk: Chunk, dialect: Dialect, head: Header, text: int | None, file: File) -> Iterator[Rows | Note]:
+def _parse(chunk: Chunk, dialect: Dialect, head: Header, text: str | None, file: File) -> Iterator[Rows | Note]:
     """Spreadsheets and pandas quote the cells of a TSV, while Mallet and most scripts do not, whatever they hold."""
     dialects = [dialect, Dialect("\t", None)] if dialect.is_tsv else [dialect]
     if dialect.is_tsv and not dialect.escape and '"' in chunk.text and _are_all_rows(chunk.text):
@@ -159,11 +153,11 @@ def _parse(chunk: Chunk, dialect: Dialect, head: Header, text: int | None, file:
     yield from header.without_totals(table, text, file)
 
 
-def _cells(rows: Iterator[Row], head: Header, text: int | None, delimiter: str) -> tuple[header.Cells, list[str]]:
+def _cells(rows: Iterator[Row], head: Header, text: str | None, delimiter: str) -> tuple[header.Cells, list[str]]:
     """The rows at the header's width, and the lines that were short of it."""
     width, held, short = len(head.columns), list[list[str]](), []
     # Text with a bare line break in it leaves rows that are too short, so a row must at least reach its text.
-    least = 1 if text is None else max(text + 1, min(2, width))
+    least = 1 if text is None else max(head.columns.index(text) + 1, min(2, width))
     for line, cells in rows:
         if len(cells) != width:
             if not "".join(cells).strip().strip("`"):  # blank, or the fence of a table pasted from Markdown
@@ -182,7 +176,7 @@ def _cells(rows: Iterator[Row], head: Header, text: int | None, delimiter: str) 
     return held, short
 
 
-def _opinions(chunk: Chunk, dialect: Dialect, head: Header, text: int | None, file: File) -> Iterator[Rows | Note]:
+def _opinions(chunk: Chunk, dialect: Dialect, head: Header, text: str | None, file: File) -> Iterator[Rows | Note]:
     """A chunk of CourtListener's bulk table of opinions."""
-    rows, _ = _cells(dialect.rows(*chunk[:2]), head, len(head.columns) - 1, dialect.delimiter)
+    rows, _ = _cells(dialect.rows(*chunk[:2]), head, text, dialect.delimiter)
     yield Rows([courts.opinion(dict(zip(head.columns, row, strict=True)), file) for row in rows])

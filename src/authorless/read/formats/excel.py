@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -22,35 +22,27 @@ _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
 
 
 def read(file: File, request: Request) -> Contents:
-    """The rows of each sheet that has a text column. Sheets without a header count only if no sheet has one."""
-    sheets = list(sheets_of(file, request.header_names(), documents=True))
-    usable, complaints = {}, []
-    for name, table, has_header in sheets:
-        try:
-            request.text_column(table.columns)
-            usable[name] = table, has_header
-        except NoTextError as error:
-            complaints.append(error)
-    if not usable:
-        raise complaints[0] if complaints else NoTextError("it is empty.")
-    headed = {name: table for name, (table, has_header) in usable.items() if has_header}
-    chosen = headed or {name: table for name, (table, _) in usable.items()}
-    for name, table in chosen.items():
-        if not headed and "source" in table:
-            yield f"{file.shown!r} has no header, so the columns of {name!r} were taken to be {listing(table.columns)}."
-        text = table.columns.index(request.text_column(table.columns))
-        named = table.with_columns(sheet=pl.lit(name)) if len(chosen) > 1 and "sheet" not in table else table
-        yield from header.without_totals(named, text, file)
-    if left := [name for name, _, _ in sheets if name not in chosen]:
-        yield f"In {file.shown!r}, these sheets have no text column and were skipped: {listing(left)}."
-
-
-def sheets_of(file: File, expected: Collection[str], *, documents: bool) -> Iterator[tuple[str, pl.DataFrame, bool]]:
-    """The name of each sheet that is not empty, its table, and whether that has a header."""
+    """The rows of each sheet that has a header with a text column, or else of those laid out for Mallet."""
+    sheets, complaints = [], {}
     for name, rows in cells_of(file):
-        head = header.header_of(rows[: header.SEARCHED_ROWS], expected, documents=documents)
-        if head.columns:
-            yield name, header.table_from(rows[head.start :], head), head.is_written
+        head = header.header_of(rows[: header.SEARCHED_ROWS], request)
+        try:
+            if head.columns:
+                sheets.append((name, head, request.text_column(head.columns), rows))
+        except NoTextError as error:
+            complaints[name] = error
+    if not sheets:
+        raise next(iter(complaints.values()), NoTextError("it is empty."))
+    chosen = [sheet for sheet in sheets if sheet[1].is_written] or sheets
+    if request.expected is not None:
+        chosen = [max(sheets, key=lambda sheet: header.known_names(sheet[1].columns, request.header_names()))]
+    for name, head, text, rows in chosen:
+        table = header.table_from(rows[head.start :], head)
+        named = table.with_columns(sheet=pl.lit(name)) if len(chosen) > 1 and "sheet" not in table else table
+        yield from header.notes_on(head, file)
+        yield from header.without_totals(named, text, file)
+    if left := [*complaints, *(sheet[0] for sheet in sheets if sheet not in chosen)]:
+        yield f"In {file.shown!r}, these sheets have no text column and were skipped: {listing(left)}."
 
 
 def cells_of(file: File) -> Iterator[tuple[str, header.Cells]]:

@@ -33,17 +33,19 @@ def read(file: File, request: Request) -> Contents:
         chunks = chunks_of(chain([start], blocks), lambda text: m.end() if (m := _TO_LAST_RECORD.match(text)) else 0)
         yield from (partial(_parse, chunk, file, request) for chunk in chunks)
     else:  # only parsing shows where the records of an array end
-        yield from _documents(records_in(chain([start], blocks), file, request), file, request)
+        yield from _documents(_records(chain([start], blocks), file, request), file, request)
 
 
 def _parse(chunk: Chunk, file: File, request: Request) -> Iterator[Rows]:
-    return _documents(records_in([chunk.text], file, request, chunk.lines_before, chunk.is_all), file, request)
+    return _documents(_records([chunk.text], file, request, chunk.lines_before, chunk.is_all), file, request)
 
 
 def _documents(lists: Iterator[list[Record]], file: File, request: Request) -> Iterator[Rows]:
     records = None
     for records in lists:
-        if hathitrust.is_volume(records[0]):
+        if request.expected is not None:
+            yield Rows(table_of(records))
+        elif hathitrust.is_volume(records[0]):
             yield from map(hathitrust.volume, records)
         elif courts.is_opinion(records[0]) and request.text is None:
             yield Rows([courts.opinion(record, file) for record in records])
@@ -83,7 +85,7 @@ def _articles(records: list[Record], request: Request) -> Rows:
     return Rows(rows, counts.with_columns(pl.col("count").fill_null(0)))
 
 
-def records_in(
+def _records(
     blocks: Iterable[str], file: File, request: Request, line: int = 0, is_all: bool = True
 ) -> Iterator[list[Record]]:
     """A text's records, a few megabytes at a time. A bare string or list of strings is a record's text."""

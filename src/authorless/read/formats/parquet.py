@@ -17,8 +17,8 @@ CHUNK_BYTES = 32 << 20  # as stored; each chunk decodes again the start of the r
 FIRST_ROWS = 1 << 10
 
 
-def read(file: File, request: Request | None = None) -> Contents:
-    """The rows in chunks. With `request`, it is a table of documents and must have a text column.
+def read(file: File, request: Request) -> Contents:
+    """The rows in chunks.
 
     Polars' own stream reads far ahead of its consumer, and would hold most of the file.
     """
@@ -30,8 +30,6 @@ def read(file: File, request: Request | None = None) -> Contents:
     # The first chunk is small, so that a mistake shows at once, and tells how much room a row takes.
     length = min(FIRST_ROWS, max(1, count * CHUNK_BYTES // max(file.size, CHUNK_BYTES)))
     first = _table(stored, 0, length, file)
-    if request:
-        request.text_column(first.columns)
     yield Rows(first)
     step = max(1, int(2 * CHUNK_BYTES / max(2 * file.size / max(count, 1), _size(first) / length, 128)))
     for start in range(length, count, step):

@@ -4,7 +4,7 @@ import re
 from itertools import chain
 
 from authorless.read import header, names
-from authorless.read.decoding import NotTextError, joined, text_blocks
+from authorless.read.decoding import joined, text_blocks
 from authorless.read.files import File
 from authorless.read.formats import delimited
 from authorless.read.limits import BadFileError, NoTextError
@@ -16,18 +16,13 @@ _SIGNATURES = {".pdf": "%PDF-", ".rtf": r"\{\\rtf", ".xml": r"<\?xml ", ".json":
 def read(file: File, request: Request) -> Contents:
     """The file as one document, or its rows if it is a spreadsheet's "Unicode text" or a corpus for Mallet."""
     blocks = text_blocks(file, request.encoding)
-    try:
-        start = next(blocks, "")
-    except NotTextError as error:
-        if file.found and not file.suffix:
-            raise NoTextError("it is not text.") from error
-        raise
+    start = next(blocks, "")
     for suffix, signature in _SIGNATURES.items():
         if re.match(rf"\s*{signature}", start):
             refusal = BadFileError if file.suffix else NoTextError
             raise refusal(f"it is no plain text, but starts as {suffix} files do. Rename it to end in {suffix}.")
     if file.suffix != ".md" and _is_table(start, file, request):
-        yield from delimited.contents(chain([start], blocks), file, request.header_names(), request)
+        yield from delimited.read(file, request, chain([start], blocks))
     else:
         yield document(file, joined(chain([start], blocks)))
 

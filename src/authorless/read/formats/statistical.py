@@ -9,8 +9,8 @@ from authorless.read.reader import Contents, Request, Rows
 from authorless.read.values import table_of_columns
 
 
-def read(file: File, request: Request | None = None) -> Contents:
-    """The rows, with each code replaced by its label. With `request`, the table must have a text column."""
+def read(file: File, request: Request) -> Contents:
+    """The rows, with each code replaced by its label."""
     try:
         import pyreadstat
     except ImportError as error:
@@ -21,15 +21,9 @@ def read(file: File, request: Request | None = None) -> Contents:
         _, about = parse(BytesIO(content), metadataonly=True, output_format="dict")
         limits.check_columns(about.number_columns or 0)
         limits.check_cells(about.number_rows or 0, about.number_columns or 0)
-        if request:
-            request.text_column(about.column_names)
         columns, _ = parse(BytesIO(content), output_format="dict")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise BadFileError(f"it is damaged, or not Stata's or SPSS's ({error}).") from error
-    labels = about.variable_value_labels
-    yield Rows(
-        table_of_columns(
-            (name, [labels[name].get(code, code) for code in values] if name in labels else values)
-            for name, values in columns.items()
-        )
-    )
+    for name, labels in about.variable_value_labels.items():
+        columns[name] = [labels.get(code, code) for code in columns[name]]
+    yield Rows(table_of_columns(columns.items()))
