@@ -15,7 +15,7 @@ from authorless.data.arrays import Array
 from authorless.measure.regression import ClusteredRegression
 from authorless.runtime.errors import UserError, listing
 
-CURVE_POINTS, MOST_KNOTS, MOST_CURVES = 30, 6, 12
+MOST_KNOTS, MOST_CURVES = 10, 12
 DIFFERENCE, SLOPE, SLOPE_DIFFERENCE = "difference", "slope", "difference in slope"
 _TERMS = dict.fromkeys(("term", "effect", "group", "period", "reference"), pl.String)
 _POINTS = {"group": pl.String, "period": pl.String, "x": pl.Float64, "documents": pl.Int64, "clusters": pl.Int64}
@@ -54,7 +54,7 @@ def effect_contrasts(variables: Variables, reference: str | None) -> Contrasts:
 
 
 def share_contrasts(variables: Variables) -> Contrasts:
-    """The mean share in each group and period; or, along an axis without periods, a smooth curve for each group."""
+    """The mean share in each group and period; or, along an axis without periods, a linear spline for each group."""
     groups, axis, periods = _groups(variables), variables.axis, variables.periods
     if axis is not None and periods is None:
         return _curves(variables, axis)
@@ -118,32 +118,21 @@ def _slopes(variables: Variables, axis: Axis, reference: str | None) -> Contrast
 
 
 def _curves(variables: Variables, axis: Axis) -> Contrasts:
-    """A natural cubic spline for each group, with a knot for every four values, at their quantiles."""
-    from scipy.interpolate import CubicSpline
-
-    groups, blocks, grids, described = _groups(variables), [], [], []
+    """A linear spline for each group, with a knot for every three values. A cubic one would echo a peak."""
+    groups, blocks, described = _groups(variables), [], []
     if len(groups.names) > MOST_CURVES:
-        raise UserError(f"Curves are drawn for {MOST_CURVES} groups at most. Choose some with --where, or use --every.")
+        raise UserError(f"Lines are drawn for {MOST_CURVES} groups at most. Choose some with --where, or use --every.")
     for n, name in enumerate(groups.names):
         rows = np.flatnonzero(groups.index == n)
-        x, grid = axis.values[rows], np.unique(axis.values[rows])
-        if len(grid) == 1:
-            block, points = np.ones((len(rows), 1)), np.ones((1, 1))
-        else:
-            pairs = np.unique(np.column_stack([variables.cluster[rows], x]), axis=0)
-            count = int(np.clip(min(len(grid), len(pairs)) // 4, 2, MOST_KNOTS))
-            knots = np.unique(np.quantile(pairs[:, 1], np.linspace(0, 1, count)))
-            basis, grid = (
-                CubicSpline(knots, np.eye(len(knots)), bc_type="natural"),
-                np.linspace(*grid[[0, -1]], CURVE_POINTS),
-            )
-            block, points = basis(x), basis(grid)
-        blocks.append(sparse.csr_array(block))
-        grids.append(sparse.csr_array(points))
-        described += [(name or None, None, place, *_sizes(variables, rows)) for place in grid]
+        values = np.unique(axis.values[rows])
+        count = np.clip(len(values) // 3, 2, MOST_KNOTS)
+        knots = np.unique(np.quantile(values, np.linspace(0, 1, count), method="nearest"))
+        hats = [np.interp(axis.values[rows], knots, unit) for unit in np.eye(len(knots))]
+        blocks.append(sparse.csr_array(np.column_stack(hats)))
+        described += [(name or None, None, knot, *_sizes(variables, rows)) for knot in knots]
     design = sparse.block_diag(blocks, format="csr")[np.argsort(np.argsort(groups.index, kind="stable"))]
-    weights = sparse.block_diag(grids).toarray()
-    return _contrasts(variables, design, list(zip(described, weights, strict=True)), _POINTS, at_means=True)
+    points = list(zip(described, np.eye(len(described)), strict=True))
+    return _contrasts(variables, design, points, _POINTS, at_means=True)
 
 
 def _contrasts(

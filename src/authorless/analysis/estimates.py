@@ -72,7 +72,7 @@ class Effects:
 
     @cached_property
     def shares(self) -> pl.DataFrame:
-        """Each topic's mean `share`, with `low` and `high`, by `group` and `period`, or along a curve at each `x`."""
+        """Each topic's mean `share`, with `low` and `high`, by `group` and `period`, or along a line at each `x`."""
         contrasts = share_contrasts(self.variables)
         numbers = _inference(self._pooled(contrasts)[0])
         ends = pl.col("estimate", "low", "high").clip(0, 1)
@@ -130,13 +130,14 @@ class Effects:
     def _pooled(self, contrasts: Contrasts) -> tuple[Estimates, Array]:
         """Estimates from the mean of the runs, and the standard deviation between runs, which widens their intervals.
 
-        For m runs, Rubin's rule adds (1 + 1/m) times the variance between them, with m − 1 degrees of freedom.
+        The mean of m runs varies by 1/m of the variance between them, which has m − 1 degrees of freedom. Rubin's
+        1 + 1/m would count a second time what the residuals already hold.
         """
         regression, weights, m = contrasts.regression, contrasts.weights, self._used.sum(axis=0)
         within = regression.estimate(weights, self._mean)
         deviations = np.array([regression.values(weights, shares) - within.value for shares in self._by_run])
         between = (deviations**2 * self._used[:, None]).sum(axis=0) / np.maximum(m - 1, 1)
-        added = between * (1 + 1 / m)
+        added = between / m
         variance = np.where(self._recurs & (within.variance > 1e-24), within.variance + added, np.nan)
         freedom = variance**2 / (within.variance**2 / within.freedom + added**2 / np.maximum(m - 1, 1) + 1e-300)
         return Estimates(within.value, variance, freedom), np.where(m > 1, np.sqrt(between), np.nan)

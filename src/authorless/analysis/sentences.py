@@ -120,7 +120,7 @@ def methods_paragraph(
             "and the other runs' topics were matched to the first's by the Jensen-Shannon divergence of their words "
             f"(at most {FAR} bits, and under {CLOSE} once the part due to chance is taken off). Topics that were found "
             f"in most runs, {recurring:,} in all, were given {CONFIDENCE:.0%} intervals. Their shares were averaged "
-            "over the runs that had them, and the variance of each estimate between those runs was added to its own."
+            "over the runs that had them, and the variance of that average between runs was added to each estimate's."
         )
     sentences.append(f"P-values were adjusted for {counted(tests, 'test')} (Holm 1979); intervals were not.")
     lists = "our own lists of words, where given, or else " * own_words

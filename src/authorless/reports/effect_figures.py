@@ -59,9 +59,7 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
     title = f"{measure}, percentage points" + (f" per {unit}" if effect != "difference" else "")
     base = alt.Chart(shown).encode(
         alt.Y("name:N", sort=_in_order(shown, "name"), title=None, axis=alt.Axis(labelLimit=0, maxExtent=1000)),
-        alt.Color(
-            "verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=["#0072b2", "#8a857c", "#8a857c"]), title=None
-        ),
+        alt.Opacity("verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=[1, 0.4, 0.4]), title=None),
     )
     x = alt.X("estimate:Q", title=title, axis=alt.Axis(format="~r", labelExpr=_PLAIN_MINUS))
     shape = alt.Shape(
@@ -70,7 +68,7 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
     layers = [
         alt.Chart(pl.DataFrame({"estimate": [0.0]})).mark_rule(style="reference").encode(x),
         base.mark_rule(strokeWidth=1.5).encode(alt.X("low:Q", title=title), alt.X2("high:Q")),
-        base.mark_point(size=45, filled=True, opacity=1).encode(x, shape, tooltip=["name:N", "estimate:Q"]),
+        base.mark_point(size=45, filled=True).encode(x, shape, tooltip=["name:N", "estimate:Q"]),
     ]
     heading = alt.Title(
         term if reference is None else f"{term}, against {reference}", subtitle=subtitle or alt.Undefined
@@ -79,7 +77,7 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
 
 
 def share_panels(shares: pl.DataFrame, axis: str | None, is_time: bool) -> Chart:
-    """A panel for each topic: its share in each group, and along an axis as curves with bands or by periods."""
+    """A panel for each topic: its share in each group, and along an axis as lines with bands or by periods."""
     groups = _in_order(shares.drop_nulls("group"), "group")
     shares = shares.with_columns(_names(4), pl.col("group").fill_null(""))
     # A band that reaches far beyond every estimate would flatten the rest of its panel.
