@@ -71,7 +71,7 @@ RunFolders = Annotated[list[Path], typer.Argument(help="Two or more run folders.
 
 @with_options("threads")
 def compare(runs: RunFolders, output: Output, overwrite: Overwrite = False, **options: Any) -> None:
-    """Align the topics of several runs, and say which of them are stable.
+    """Match the topics of several runs, and say which of them recur.
 
     Example: authorless compare run-1 run-2 run-3 -o comparison
     """

@@ -6,9 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from authorless.data.state import State
-from authorless.model import Model, load
-from authorless.runtime import parallel, progress
+from authorless.model import Model, Run, as_model
+from authorless.runtime import progress
 from authorless.runtime.errors import UserError
 from authorless.settings import STAGES, Settings, takes
 from authorless.settings.study import RUNS, Plan
@@ -49,7 +48,6 @@ def study(
 
 
 MARKER = ".comparison"
-Run = Model | str | os.PathLike[str]
 
 
 @takes("threads", "progress")
@@ -60,7 +58,7 @@ def compare(
     overwrite: bool = False,
     settings: Settings,
 ) -> Study:
-    """Link each topic to its nearest in every other run. The runs may differ in topics, treatment and vocabulary.
+    """Match the topics of several runs, and say which recur. The runs may differ in topics, treatment and vocabulary.
 
     Args:
         runs: two or more run folders or models, in a list, or in a dictionary that names them.
@@ -70,8 +68,7 @@ def compare(
     named = _named(runs)
     with nullcontext() if output is None else claim_folder(output, overwrite, "a comparison", MARKER) as folder:
         with progress.task("Aligning the topics"):
-            states = parallel.each(_state, zip(named.values()), local=True)
-            found = comparison(dict(zip(named, states, strict=True)))
+            found = comparison({name: as_model(run) for name, run in named.items()})
         if folder is not None:
             write_text(folder / MARKER, "This folder was written by `authorless compare`.\n")
             found.write(folder)
@@ -95,7 +92,3 @@ def _named(runs: Any) -> dict[str, Run]:
 
 def _is_list(runs: Any) -> bool:
     return isinstance(runs, Iterable) and not isinstance(runs, str)
-
-
-def _state(run: Run) -> State:
-    return (run if isinstance(run, Model) else load(run)).state

@@ -146,12 +146,12 @@ def recurs(found_in: Array, runs: int) -> Array:
     return found_in > max(runs / 2, 1)
 
 
-def runs_with(models: Sequence[TopicWords], matches: dict[tuple[int, int], Nearest]) -> list[Array]:
-    """For each model's topics, the number of the models that have it, its own included. `matches` is `all_nearest`."""
+def recurring(models: Sequence[TopicWords], matches: dict[tuple[int, int], Nearest]) -> list[Array]:
+    """For each of some independent runs, whether each of its topics recurs. `matches` is `all_nearest`."""
     counts = [np.ones(len(model.tokens), int) for model in models]
     for (theirs, mine), backward in matches.items():
         counts[mine] += np.isin(np.arange(len(counts[mine])), counterparts(models[theirs], models[mine], backward))
-    return counts
+    return [recurs(found_in, len(models)) for found_in in counts]
 
 
 def fates(forward: Nearest, backward: Nearest) -> pl.DataFrame:

@@ -10,6 +10,8 @@ from scipy.special import stdtr, stdtrit
 from authorless.data.arrays import Array
 
 CONFIDENCE = 0.95
+ENOUGH_RUNS = 5
+_SHARES = r"^(source_specific.*|stability|recurring|exclusivity|\w+_removed|minus_major|balanced|major_share)$"
 
 
 def _by_run(table: pl.DataFrame, by: Sequence[str], measures: Sequence[str]) -> pl.DataFrame:
@@ -34,12 +36,18 @@ def intervals(table: pl.DataFrame, by: Sequence[str], measures: Sequence[str]) -
     """Each arm's mean over runs, with Student's 95% interval: `by`, `measure`, `mean`, `low`, `high`, `runs`.
 
     `table` has a `seed` column. Several rows of one run, such as its topics, are averaged first. A single run has
-    no interval.
+    no interval, and that of a share ends at 0 and 1.
 
     >>> intervals(pl.DataFrame({"arm": "a", "seed": [0, 1, 2], "x": [1, 2, 3]}), ["arm"], ["x"])["high"].round(2)[0]
     4.48
     """
-    return _student(_by_run(table, by, measures), by).drop("error")
+    measure, ends = pl.col("measure"), pl.col("low", "high")
+    bounded = pl.when(measure.str.contains(_SHARES)).then(ends.clip(0, 1)).when(measure == "author_entropy")
+    return (
+        _student(_by_run(table, by, measures), by)
+        .drop("error")
+        .with_columns(bounded.then(ends.clip(0)).otherwise(ends))
+    )
 
 
 def differences(
@@ -64,6 +72,13 @@ def differences(
         family = ((tested["measure"] == measure) & p.is_not_null()).to_numpy()
         adjusted[family] = holm(p.to_numpy()[family])
     return tested.with_columns(p_holm=pl.Series(adjusted, nan_to_null=True), significant=adjusted < 1 - CONFIDENCE)
+
+
+def least_detectable(test: Mapping[str, Any], tests: int) -> float:
+    """How large a row of `differences` would have had to be, to be significant as the clearest of so many tests."""
+    tail = (1 - CONFIDENCE) / 2
+    error = (test["high"] - test["mean"]) / stdtrit(test["runs"] - 1, 1 - tail)
+    return float(error * stdtrit(test["runs"] - 1, 1 - tail / tests))
 
 
 def holm(p: Array) -> Array:

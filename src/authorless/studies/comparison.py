@@ -1,80 +1,192 @@
-"""Any models side by side: which topics they share, and how stable each one is."""
+"""Any models side by side: which topics they share, and which of those recur in independent runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
 import altair as alt
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.priors import Priors
 from authorless.data.state import State
-from authorless.measure.alignment import CLOSE, FAR, FATES, Nearest, all_nearest, fates, on_one_vocabulary, stability
-from authorless.measure.sources import source_metrics
+from authorless.measure.alignment import (
+    CLOSE,
+    FAR,
+    FATES,
+    all_nearest,
+    counterparts,
+    fates,
+    on_one_vocabulary,
+    recurs,
+)
+from authorless.measure.kinds import KINDS
 from authorless.measure.variation import variation_of_information
-from authorless.measure.words import first_words, top_words
+from authorless.measure.words import first_words
 from authorless.reports.charts import Chart
 from authorless.reports.page import Figure, Table
+from authorless.run.job import Job
+from authorless.run.results import Results
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
-from authorless.studies.charts import KIND, by_kind, in_order
+from authorless.runtime.wording import counted, series
+from authorless.studies.charts import in_order
 from authorless.studies.conclusions import Conclusions, Section
 from authorless.studies.outcome import Study
 from authorless.studies.stored_runs import labelled
 
-MOST_POINTS, LINKED_WORDS = 3000, 8
+MOST_POINTS, LINKED_WORDS, NAMING_WORDS, NARROW_RUNS = 3000, 8, 5, 3
+FEW_SWEEPS = 200
 METHOD = (
     "Each topic is linked to its nearest in every other run, by the Jensen-Shannon divergence of their words: 0 for "
-    "equal topics, and 1 if they share no word. Words are matched by their spelling."
+    f"equal topics, and 1 if they share no word. It is found in that run if the divergence is under {CLOSE} once the "
+    "part due to chance is taken off, and no other topic has a better claim. It recurs if most of the independent runs "
+    "have it. A run and its edits count as one."
 )
 
 
-def comparison(runs: Mapping[str, State]) -> Study:
+def comparison(runs: Mapping[str, Results]) -> Study:
     """Align the topics of some named models."""
-    names, states = list(runs), list(runs.values())
-    models = on_one_vocabulary(states)
-    matches = all_nearest(models)
-    described = parallel.each(_topics, zip(names, states, stability(models, matches), strict=True), local=True)
-    topics = pl.concat(described)
-    alignment = _alignment(names, matches, topics)
-    pairs = _pairs(runs, alignment)
-    recurs = pl.col("stability") > 1 - CLOSE
+    names, originals = list(runs), _originals({name: run.job for name, run in runs.items()})
+    topics = pl.concat(parallel.each(_topics, runs.items(), local=True))
+    alignment = _alignment(runs, topics)
+    topics = _with_recurrence(topics, alignment, originals)
     overview = topics.group_by("run", maintain_order=True).agg(
         pl.len().cast(int).alias("topics"),
         pl.sum("tokens"),
         pl.mean("stability", "source_specific"),
-        recurring=recurs.mean(),
+        recurring=pl.mean("recurs"),
     )
-    mean, share = topics.select(pl.mean("stability"), recurs.mean().alias("recurring")).row(0)
-    finding = (
-        f"Over {len(names)} runs, the mean stability of a topic is {mean:.2f}, and {share:.0%} of topics recur: their "
-        f"stability is over {1 - CLOSE}. Build an argument on those, and treat the others as accidents of one run."
-    )
-    sections = [_stability(overview, topics), _between_runs(pairs)]
+    independent = topics.filter(pl.col("run").is_in(set(originals.values())))
+    numbers = independent.select(pl.mean("stability"), recurring=pl.mean("recurs")).row(0, named=True)
+    leading = [_stability(overview, topics), _matches(topics, alignment, names)]
     if len(fated := _source_specific(topics, alignment, *names[:2])):
-        sections.insert(1, _fates(fated, *names[:2]))
-    numbers = {"stability": mean, "recurring": share}
-    findings = Conclusions(finding, sections, {"alignment": alignment}, numbers, main=len(sections) - 1)
+        leading.insert(1, _fates(fated, *names[:2]))
+    findings = Conclusions(
+        " ".join(_finding(runs, originals, topics, alignment)),
+        [*leading, _between_runs(_pairs({name: run.state for name, run in runs.items()}, alignment))],
+        {"alignment": alignment},
+        {**numbers, "independent_runs": len(set(originals.values()))},
+        [
+            f"{name} comes from the same training as {original}, so the two count as one run."
+            for name, original in originals.items()
+            if name != original
+        ],
+        main=len(leading) - (len(names) > NARROW_RUNS),
+    )
     return Study("Topics across runs", METHOD, findings, {"kind": "compare", "runs": names})
 
 
-def _topics(name: str, state: State, scores: Array) -> pl.DataFrame:
-    sources = source_metrics(state).select("source_specific", "major_source")
-    columns = {"tokens": state.topic_tokens, "stability": scores, **sources.to_dict()}
-    words = top_words(state).group_by("topic").agg(words=pl.col("word").str.join(" "))
-    table = pl.DataFrame({"topic": np.arange(state.topic_count), **columns})
-    return labelled(table.join(words, on="topic", maintain_order="left"), {"run": name})
+def _originals(jobs: Mapping[str, Job]) -> dict[str, str]:
+    """For each run, the first that comes from the same training: itself, unless it is an edit, copy or continuation."""
+    first: dict[str, str] = {}
+    for name, job in jobs.items():
+        marks = job.origin, job.trained.sha256()
+        original = next((first[mark] for mark in marks if mark in first), name)
+        first = dict.fromkeys(marks, original) | first
+    return {name: first[job.origin] for name, job in jobs.items()}
 
 
-def _alignment(names: list[str], matches: dict[tuple[int, int], Nearest], topics: pl.DataFrame) -> pl.DataFrame:
-    links = pl.concat(
-        labelled(fates(forward, matches[j, i]), {"run": names[i], "other_run": names[j]})
-        for (i, j), forward in matches.items()
+def _topics(name: str, run: Results) -> pl.DataFrame:
+    table = run.listed.filter(pl.col("tokens") > 0)
+    label = pl.Series("label", [run.job.labels.get(topic) for topic in table["topic"]], pl.String)
+    return labelled(
+        table.select("topic", label, "kind", "tokens", "source_specific", "major_source", "words"), {"run": name}
     )
-    own = topics.select("run", "topic", first_words("words", LINKED_WORDS))
-    other = own.select(other_run="run", nearest="topic", nearest_words="words")
-    links = links.join(own, ["run", "topic"], "left", maintain_order="left")
-    return links.join(other, ["other_run", "nearest"], "left", maintain_order="left")
+
+
+def _unstemmed(state: State) -> State:
+    """A state with its words as they were prepared."""
+    prepared = state.corpus.prepared
+    corpus = prepared.derive(state.corpus.fate, prepared.renamed, prepared.vocabulary)
+    return State(corpus, state.topic, Priors(state.priors.alpha, state.priors.beta))
+
+
+def _alignment(runs: Mapping[str, Results], topics: pl.DataFrame) -> pl.DataFrame:
+    """A row for each topic and other run. `matches` has the topics in which it is found there."""
+    names = list(runs)
+    stemmers = {
+        frozenset({r.settings.treat.stem, *(e.stem for e in r.job.edits)} - {None, "none"}) for r in runs.values()
+    }
+    models = on_one_vocabulary([_unstemmed(run.state) if len(stemmers) > 1 else run.state for run in runs.values()])
+    nearest, links = all_nearest(models), []
+    for (mine, theirs), forward in nearest.items():
+        found, table = (
+            counterparts(models[theirs], models[mine], nearest[theirs, mine]),
+            fates(forward, nearest[theirs, mine]),
+        )
+        matches = pl.Series("matches", [np.flatnonzero(found == k).tolist() for k in table["topic"]], pl.List(pl.Int64))
+        links.append(labelled(table.with_columns(matches), {"run": names[mine], "other_run": names[theirs]}))
+    own = topics.select("run", "topic", "label", first_words("words", LINKED_WORDS))
+    other = own.select(other_run="run", nearest="topic", nearest_label="label", nearest_words="words")
+    table = pl.concat(links).join(own, ["run", "topic"], "left", maintain_order="left")
+    return table.join(other, ["other_run", "nearest"], "left", maintain_order="left")
+
+
+def _independent(alignment: pl.DataFrame, originals: Mapping[str, str]) -> pl.DataFrame:
+    """The links from each run to one run of every other training."""
+    other = pl.col("other_run")
+    return alignment.filter(other.is_in(set(originals.values())), other != pl.col("run").replace(originals))
+
+
+def _with_recurrence(topics: pl.DataFrame, alignment: pl.DataFrame, originals: Mapping[str, str]) -> pl.DataFrame:
+    scores = (
+        _independent(alignment, originals)
+        .group_by("run", "topic")
+        .agg(stability=1 - pl.mean("divergence"), found_in=1 + (pl.col("matches").list.len() > 0).sum().cast(int))
+    )
+    scores = scores.with_columns(recurs=recurs(scores["found_in"].to_numpy(), len(set(originals.values()))))
+    return topics.join(scores, ["run", "topic"], "left", maintain_order="left").select(pl.exclude("words"), "words")
+
+
+def _finding(
+    runs: Mapping[str, Results], originals: Mapping[str, str], topics: pl.DataFrame, alignment: pl.DataFrame
+) -> Iterator[str]:
+    """What may be built on in the first run and, if that is little, why."""
+    name, independent = next(iter(runs)), list(dict.fromkeys(originals.values()))
+    if len(independent) == 1:
+        yield "These runs all come from one training, so they cannot show which topics recur."
+        yield "For that, fit again with another --seed, and compare with that run."
+        return
+    own = topics.filter(run=name)
+    recurring, themes = own.filter("recurs"), own.filter(kind="theme")
+    sound = len(themes.filter("recurs"))
+    yield f"Over {len(independent)} independent runs, {len(recurring)} of the {counted(len(own), 'topic')} of {name} recur."
+    if sound:
+        yield f"Among them are {sound} of its {counted(len(themes), 'theme')}: build an argument on those."
+    if others := series(recurring.filter(pl.col("kind") != "theme")["kind"], "or"):
+        yield f"{'The rest' if sound else 'They'} are of the kind {others}: they recur, but have no subject to build on."
+    if not sound:
+        yield "No theme recurs, so do not rest a claim on any."
+    if 2 * len(recurring) >= len(own):
+        return
+    histories = {other: runs[other].state.history for other in independent}
+    if short := [other for other, had in histories.items() if had.stop == "asked" and had.sweeps < FEW_SWEEPS]:
+        yield f"Training stopped after under {FEW_SWEEPS} sweeps in {series(short)}, which is seldom enough for topics to settle."
+        yield "Fit again without --sweeps."
+    links = _independent(alignment, originals).filter(run=name).join(recurring, "topic", "anti")
+    if partly := links.filter(pl.col("divergence") <= FAR)["topic"].n_unique():
+        yield f"Topics with only a partial match: {partly}. The runs divide the same words differently there."
+        yield "`authorless study topics` finds a number of topics at which more recur."
+
+
+def _matches(topics: pl.DataFrame, alignment: pl.DataFrame, names: list[str]) -> Section:
+    """The first run's topics, each beside its matches in the others, by their names or first words."""
+    name = pl.format("{} {}", "topic", pl.coalesce("label", first_words("words", NAMING_WORDS)))
+    called = dict(zip(topics.select("run", "topic").iter_rows(), topics.select(name).to_series(), strict=True))
+    own = topics.filter(run=names[0]).sort("recurs", descending=True, maintain_order=True)
+    table = own.select(name.alias("topic"), "kind", "recurs")
+    for other in names[1:]:
+        links = own.select("topic").join(
+            alignment.filter(run=names[0], other_run=other), "topic", "left", maintain_order="left"
+        )
+        cells = [
+            " + ".join(called[other, k] for k in matches)
+            or (f"({called[other, nearest]})" if divergence <= FAR else "")
+            for matches, nearest, divergence in links.select("matches", "nearest", "divergence").iter_rows()
+        ]
+        table = table.hstack([pl.Series(f"in {other}", cells, pl.String)])
+    caption = f"The topics of {names[0]}. A partial match is in brackets, and + joins the parts of a topic that split."
+    return Section("Which topic matches which", tables={"matches": Table(table, caption)})
 
 
 def _source_specific(topics: pl.DataFrame, alignment: pl.DataFrame, run: str, other: str) -> pl.DataFrame:
@@ -85,7 +197,10 @@ def _source_specific(topics: pl.DataFrame, alignment: pl.DataFrame, run: str, ot
 
 
 def _fates(fated: pl.DataFrame, run: str, other: str) -> Section:
-    table = fated.select("topic", "source", "words", "fate", "nearest", "nearest_words")
+    words, nearest_words = (
+        pl.concat_str(f"{of}label", f"{of}words", separator=": ", ignore_nulls=True) for of in ("", "nearest_")
+    )
+    table = fated.select("topic", "source", words.alias("words"), "fate", "nearest", nearest_words=nearest_words)
     caption = f"The source-specific topics of {run}, each beside its nearest in {other}."
     return Section("What became of the source-specific topics", tables={"source_specific": Table(table, caption)})
 
@@ -113,21 +228,20 @@ def _pairs(runs: Mapping[str, State], alignment: pl.DataFrame) -> pl.DataFrame:
 
 
 def _stability(overview: pl.DataFrame, topics: pl.DataFrame) -> Section:
-    shown = topics.gather_every(-(-len(topics) // MOST_POINTS))
-    points = alt.Chart(
-        shown.select("run", "topic", "tokens", pl.col("stability").round(3), KIND, first_words("words", 8))
-    )
-    chart = points.mark_circle(size=24, opacity=0.55).encode(
+    shown = topics.drop_nulls("stability").gather_every(-(-len(topics) // MOST_POINTS))
+    name = pl.coalesce("label", first_words("words", LINKED_WORDS)).alias("name")
+    points = alt.Chart(shown.select("run", "topic", "tokens", pl.col("stability").round(3), "kind", name))
+    chart = points.mark_circle(size=30, opacity=0.6).encode(
         alt.X("tokens:Q", scale=alt.Scale(type="log", nice=False, padding=10), axis=alt.Axis(format="~s", grid=False)),
         alt.Y("stability:Q", scale=alt.Scale(domain=[0, 1])),
-        by_kind(),
-        tooltip=["run:N", "topic:Q", "words:N"],
+        alt.Color("kind:N", scale=alt.Scale(domain=[kind for kind in KINDS if kind in topics["kind"]]), title=None),
+        tooltip=["run:N", "topic:Q", "name:N"],
     )
     ranked = topics.sort(pl.col("run").cast(pl.Enum(overview["run"])), "stability", descending=[False, True])
     return Section(
         "Stability",
-        ["A topic's stability is 1 minus its mean divergence from the nearest topic of each other run."],
-        {"stability": Figure(chart, "Each dot is a topic.")},
+        ["A topic's stability is 1 minus its mean divergence from the nearest topic of each other independent run."],
+        {"stability": Figure(chart, "Each dot is a topic.")} if len(shown) else {},
         {
             "overview": Table(overview, "The last two columns are shares of the topics that have tokens."),
             "topics": Table(ranked, "Each run's topics, the most stable first.", most=300),

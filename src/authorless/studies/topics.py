@@ -1,13 +1,14 @@
 """`study topics`: how many topics suit a corpus?"""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
 from authorless import pipeline
-from authorless.measure.alignment import CLOSE, stability
+from authorless.measure.alignment import TopicWords, all_nearest, recurring, stability
 from authorless.measure.coherence import coherence, npmi
 from authorless.measure.heldout import held_out, split_documents
 from authorless.measure.significance import intervals
@@ -31,8 +32,8 @@ MEASURES = "held_out", "npmi", "coherence", "exclusivity", "stability", "source_
 
 LEAST_RECURRING, NPMI_SLACK, SOURCE_SPECIFIC_SLACK, FIT_SLACK = 0.5, 0.05, 0.1, 0.02
 RULE = (
-    f"A number of topics is sound if at least {LEAST_RECURRING:.0%} of its topics recur with other seeds (stability "
-    f"over {1 - CLOSE}), its NPMI is within {NPMI_SLACK} of the best, and its share of source-specific topics is "
+    f"A number of topics is sound if at least {LEAST_RECURRING:.0%} of its topics recur with other seeds, as "
+    f"`compare` judges it, its NPMI is within {NPMI_SLACK} of the best, and its share of source-specific topics is "
     f"within {SOURCE_SPECIFIC_SLACK * 100:.0f} points of the lowest. The recommendation is the smallest sound number "
     f"whose held-out gain is within {FIT_SLACK:.0%} of the best sound one's. It is a place to start: read the topics."
 )
@@ -47,6 +48,7 @@ class Topics(Design):
     """One treatment or several, at each number of topics, with a tenth of the documents held out."""
 
     title = "How many topics?"
+    limits: ClassVar[Mapping[str, Any]] = {}  # its advice is for `fit`, and so are its defaults
 
     @classmethod
     def begin(cls, plan: Plan, job: Job) -> Job:
@@ -85,20 +87,13 @@ class Topics(Design):
         return {"runs": pl.DataFrame([measures]).fill_nan(None)}
 
     def findings(self, runs: StoredRuns) -> Conclusions:
-        scores = [pl.Series(topics).drop_nans() for arm in self.arms() for topics in stability(runs.topic_words(**arm))]
-        by_run = runs.table("runs").with_columns(
-            stability=pl.Series([topics.mean() for topics in scores], dtype=pl.Float64),
-            recurring=pl.Series([(topics > 1 - CLOSE).mean() for topics in scores], dtype=pl.Float64),
-        )
+        scores = pl.concat(_recurrence(runs.topic_words(**arm)) for arm in self.arms())
+        by_run = runs.table("runs").hstack(scores)
         means = by_run.group_by(ARM, maintain_order=True).agg(pl.mean(*MEASURES, "recurring"))
         groups = means.partition_by("treatment", maintain_order=True)
         choices = [choose(group) for group in groups]
         spread = intervals(by_run, ARM, MEASURES)
-        share = pl.col("measure").is_in(["exclusivity", "stability", "source_specific"])
-        drawn = spread.with_columns(
-            pl.when(share).then(pl.col(end).clip(0, 1)).otherwise(end).alias(end) for end in ("low", "high")
-        )
-        chart = dots(drawn, "topics", color="treatment" if len(groups) > 1 else None, log=True)
+        chart = dots(spread, "topics", color="treatment" if len(groups) > 1 else None, log=True)
         overview = means.drop("coherence", *["treatment"] * (len(groups) == 1))
         section = Section(
             "Six measures against the number of topics",
@@ -117,8 +112,19 @@ class Topics(Design):
             [section],
             {"runs": by_run, "intervals": spread},
             {"recommended": [{name: choice[name] for name in (*ARM, "sound")} for choice in choices]},
-            ["One run gives no intervals or stability. Give --runs 2 or more."] * (self.plan.runs == 1),
+            ["One run gives no intervals or stability. Give --runs 5 or more."] * (self.plan.runs == 1),
         )
+
+
+def _recurrence(models: list[TopicWords]) -> pl.DataFrame:
+    """For each run of one setting, its topics' mean `stability`, and the share of them that is `recurring`."""
+    matches = all_nearest(models)
+    rows = [
+        (scores[used].mean(), found[used].mean() if len(models) > 1 else np.nan)
+        for model, scores, found in zip(models, stability(models, matches), recurring(models, matches), strict=True)
+        for used in [model.tokens > 0]
+    ]
+    return pl.DataFrame(rows, ["stability", "recurring"], orient="row").fill_nan(None)
 
 
 def _judged(means: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from authorless.measure.significance import ENOUGH_RUNS, least_detectable
 from authorless.studies.authorless.evidence import NONE, Evidence
 
 TOLERATED = 0.05  # the share of source-specific topics at which a treatment has done its job
@@ -35,13 +36,23 @@ def recommendation(evidence: Evidence, tests: pl.DataFrame) -> str:
         advice = f"Use --treatment {name}, the mildest of those tried that meets the aim of {aim}: {effect}."
     else:
         advice = f"No treatment tried meets the aim of {aim}. The closest is {name}: {effect}."
-    test = tests.filter(treatment=name, measure="npmi_cross_cutting")
-    return f"{problem} {advice} {_cost(choice, untreated, test)}" if len(test) else f"{problem} {advice}"
-
-
-def _cost(choice: dict[str, Any], untreated: dict[str, Any], test: pl.DataFrame) -> str:
-    verdict = "a significant change" if test["significant"][0] else "no significant change"
-    if test["p"][0] is None:
-        verdict = "a change that one run cannot test"
+    family = tests.filter(measure="npmi_cross_cutting")
+    if not len(test := evidence.at_size(family).filter(treatment=name)):
+        return f"{problem} {advice}"
     before, after = untreated["npmi_cross_cutting"], choice["npmi_cross_cutting"]
-    return f"The coherence (NPMI) of the cross-cutting topics goes from {before:.3f} to {after:.3f}, {verdict}."
+    cost = f"The coherence (NPMI) of the cross-cutting topics goes from {before:.3f} to {after:.3f}"
+    return f"{problem} {advice} {cost}{_verdict(test.row(0, named=True), family['p'].count())}"
+
+
+def _verdict(test: dict[str, Any], tests: int) -> str:
+    if test["p"] is None:
+        return ", a change that one run cannot test."
+    if test["significant"]:
+        return ", a significant change."
+    least = f"{least_detectable(test, tests):.3f}"
+    if test["runs"] < ENOUGH_RUNS:
+        return (
+            f". With only {test['runs']} seeds, the study could not have found a change under about {least}, so there "
+            f"may be one. Use --runs {ENOUGH_RUNS} or more."
+        )
+    return f", which is not significant; the study could have found a change of about {least}."

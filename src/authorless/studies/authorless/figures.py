@@ -10,10 +10,11 @@ from authorless.measure.words import first_words
 from authorless.reports.charts import Chart
 from authorless.studies.authorless.advice import TOLERATED
 from authorless.studies.authorless.evidence import NONE
-from authorless.studies.authorless.word_rates import WordRates
+from authorless.studies.authorless.word_rates import RatesAgainstGamma
 from authorless.studies.charts import KIND, PANEL_WIDTH, by_kind, in_order
 
 BINS, LEAST_DIVERGENCE, LEAST_TAIL, MOST_POINTS = 30, 1e-4, 0.0015, 600
+LEAST_WIDTH, CURVE_HEIGHT, LETTER, LINE = 270, 320, 6.5, 15  # pixels
 AXES = {
     "author_entropy": "author entropy (bits)",
     "minus_major": "minus-major divergence",
@@ -24,38 +25,43 @@ PERCENT = alt.Axis(format="~%")
 
 def curve(points: pl.DataFrame) -> Chart:
     """Source-specific topics against tokens removed. `points` has `mean`, `low`, `high` and `tokens_removed`."""
-    points = points.with_columns(pl.col("low", "high").clip(0, 1), method=pl.col("treatment").str.extract("^[a-z]+", 0))
+    points = points.with_columns(method=pl.col("treatment").str.extract("^[a-z]+", 0))
     methods = in_order(points, "method")
     origins = [points.filter(treatment=NONE).with_columns(method=pl.lit(method)) for method in methods[1:]]
+    right = 1.1 * max(points["tokens_removed"].to_numpy().max(), 0.01)
+    top = 1.1 * max(points.select(pl.max_horizontal("mean", "high").max()).item(), 2 * TOLERATED)
     color = alt.Color("method:N", scale=alt.Scale(domain=methods), legend=None)
-    x = alt.X("tokens_removed:Q", axis=PERCENT, scale=alt.Scale(padding=20, nice=False), title="tokens removed")
-    y = alt.Y("mean:Q", axis=PERCENT, title="source-specific topics")
-    base = alt.Chart(points).encode(x)
-    aim = alt.Chart(pl.DataFrame({"mean": [TOLERATED]})).mark_rule(style="reference").encode(y)
-    lines = alt.Chart(pl.concat([*origins, points])).mark_line(strokeWidth=1, opacity=0.5).encode(x, y, color)
-    labels = alt.Chart(_spaced(points)).encode(x, y, text="treatment:N")
+    x = alt.X("tokens_removed:Q", axis=PERCENT, scale=alt.Scale(domain=[0, right], nice=False), title="tokens removed")
+    y = alt.Y("mean:Q", axis=PERCENT, scale=alt.Scale(domain=[0, top], nice=False), title="source-specific topics")
+    base, labels = alt.Chart(points).encode(x), alt.Chart(label_places(points, right, top)).encode(x, y)
     return alt.layer(
-        aim,
-        lines,
+        alt.Chart(pl.DataFrame({"mean": [TOLERATED]})).mark_rule(style="reference").encode(y),
+        alt.Chart(pl.concat([*origins, points])).mark_line(strokeWidth=1, opacity=0.35).encode(x, y, color),
+        labels.mark_rule(strokeWidth=0.7).encode(color, x2="dot_x:Q", y2="dot_y:Q"),
         base.mark_rule(strokeWidth=1.5).encode(alt.Y("low:Q"), alt.Y2("high:Q"), color),
         base.mark_circle(size=70, opacity=1).encode(y, color),
-        labels.transform_filter("datum.left").mark_text(align="right", dx=-7),
-        labels.transform_filter("!datum.left").mark_text(align="left", dx=7, dy=-7),
-    ).properties(width=560, height=320)
+        labels.mark_text(baseline="bottom", dy=-1).encode(text="treatment:N"),
+    ).properties(height=CURVE_HEIGHT)
 
 
-def _spaced(points: pl.DataFrame) -> pl.DataFrame:
-    """Put a label on the `left` if a point is in its way, and lift those that would still cover one another."""
-    x, y = points["tokens_removed"].to_numpy(), points["mean"].to_numpy(writable=True)
-    wide, tall = 0.09 * max(x.max(), 1e-9), 0.045 * max(y.max(), TOLERATED)
-    ahead = x - x[:, None]
-    left = ((ahead > 0) & (ahead < wide) & (abs(y - y[:, None]) < 2 * tall)).any(axis=1) & (x > wide)
-    starts, order = x - left * wide, np.argsort(y, kind="stable")
-    for rank, label in enumerate(order):
-        for other in sorted(order[:rank], key=y.__getitem__):
-            if abs(starts[label] - starts[other]) < wide and abs(y[label] - y[other]) < tall:
-                y[label] = y[other] + tall
-    return points.with_columns(mean=y, left=left)
+def label_places(points: pl.DataFrame, right: float, top: float) -> pl.DataFrame:
+    """For each treatment, the place nearest its dot at which its name covers no dot and no other name.
+
+    A place is the foot of the name. It is found for a phone's width, and so is free at any greater one.
+    """
+    scale = np.array([LEAST_WIDTH / right, CURVE_HEIGHT / top])
+    dots = points.select("tokens_removed", "mean").to_numpy() * scale
+    grid = np.mgrid[0:LEAST_WIDTH:4, 0 : CURVE_HEIGHT - LINE : 4].reshape(2, -1).T
+    taken, places = [(dot, np.array([6, 6])) for dot in dots], []
+    for name, dot in zip(points["treatment"], dots, strict=True):
+        half, middles = np.array([LETTER * len(name) / 2 + 2, LINE / 2]), grid + np.array([0, LINE / 2])
+        covered = sum((abs(middles - middle) < half + size).all(axis=1) for middle, size in taken)
+        outside = (grid[:, 0] < half[0]) | (grid[:, 0] > LEAST_WIDTH - half[0]) | (grid[:, 1] < 4)
+        best = np.lexsort((np.hypot(*(grid - dot).T), grid[:, 1] < dot[1], covered + outside))[0]
+        taken.append((middles[best], half))
+        places.append(grid[best] / scale)
+    x, y = np.array(places).T
+    return points.select("treatment", "method", dot_x="tokens_removed", dot_y="mean", tokens_removed=x, mean=y)
 
 
 def distributions(topics: pl.DataFrame, row: str) -> Chart:
@@ -99,7 +105,7 @@ def _histograms(topics: pl.DataFrame, metric: str, labelled: bool) -> Chart:
     return panel.facet(row=rows, spacing=8).resolve_scale(y="independent")
 
 
-def rates_against_gamma(rates: WordRates) -> Chart:
+def rates_against_gamma(rates: RatesAgainstGamma) -> Chart:
     """For each word, how many sources reach each rate, against the fitted gamma and its cut-offs."""
     panels = []
     for word in in_order(rates.sources, "word"):

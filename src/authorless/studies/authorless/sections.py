@@ -5,7 +5,7 @@ import polars as pl
 
 from authorless.measure.alignment import CLOSE, FAR, FATES
 from authorless.measure.distinctive import one_source_bits
-from authorless.measure.significance import differences, intervals
+from authorless.measure.significance import ENOUGH_RUNS, differences, intervals
 from authorless.measure.word_rates import PER
 from authorless.measure.words import first_words
 from authorless.reports.page import Figure, Table
@@ -42,9 +42,14 @@ def findings(evidence: Evidence) -> Conclusions:
     if evidence.corpus.prepared.tag is None:
         notes.append("The input has no part-of-speech tags. For the loss by part of speech, give --tagger.")
     if len(evidence.seeds) == 1:
-        notes.append("One run gives no intervals, significance or stability. Give --runs 2 or more.")
+        notes.append("One run gives no intervals, significance or stability. Give --runs 5 or more.")
+    elif len(evidence.seeds) < ENOUGH_RUNS:
+        notes.append(
+            f"With only {len(evidence.seeds)} seeds, the tests could not have found any but a very large change: "
+            f"'not significant' does not mean 'no change'. Give --runs {ENOUGH_RUNS} or more."
+        )
     return Conclusions(
-        recommendation(evidence, evidence.at_size(tests)),
+        recommendation(evidence, tests),
         [section for section in sections if section is not None],
         details,
         {"recommended": {name: choice[name] for name in ("treatment", "topics", "does_the_job")}},
@@ -243,7 +248,7 @@ def _leaders(evidence: Evidence, shown: str) -> Section:
     first = (pl.col("treatment") == shown) & (pl.col("topics") == evidence.size)
     return Section(
         "Top sources and works",
-        ["Both are ranked by their share of a topic's tokens. Thinned tokens of shared words count again."],
+        ["Both are ranked by their share of a topic's tokens. Thinned tokens count too."],
         tables={
             "top_sources": Table(
                 listed.sort(~first, maintain_order=True).drop("seed"),

@@ -16,7 +16,7 @@ WORDS_OF_EACH_KIND, CURVE_POINTS = 2, 80
 
 
 @dataclass(frozen=True)
-class WordRates:
+class RatesAgainstGamma:
     """Rates per `PER` tokens, for the private and the shared words that one source over-uses most.
 
     Attributes:
@@ -30,7 +30,7 @@ class WordRates:
     cutoffs: pl.DataFrame
 
 
-def word_rates(corpus: Corpus) -> WordRates | None:
+def word_rates(corpus: Corpus) -> RatesAgainstGamma | None:
     """None if no source over-uses any word."""
     usage, names = Usage(corpus.source_word()), corpus.sources().names
     entries = pl.DataFrame(
@@ -55,4 +55,4 @@ def word_rates(corpus: Corpus) -> WordRates | None:
         along = np.linspace(0, 1, CURVE_POINTS)[1:] ** 2 * max(used["rate"][0], limits.max())
         tails = gammaincc(mean**2 / variance, along * mean / variance)
         gamma.append(pl.DataFrame({"word": name, "rate": along, "tail": tails}))
-    return WordRates(pl.concat(sources), pl.concat(gamma), pl.concat(cutoffs)) if sources else None
+    return RatesAgainstGamma(pl.concat(sources), pl.concat(gamma), pl.concat(cutoffs)) if sources else None
