@@ -37,3 +37,10 @@ def test_one_run_has_no_interval_and_is_never_significant():
 def test_arms_that_never_differ_are_not_significant():
     table = differences(RUNS.with_columns(x=np.zeros(12)), ["arm"], ["x"], {"arm": "none"})
     assert table["p"].to_list() == [1, 1]
+
+
+def test_the_interval_of_a_share_ends_at_zero_and_one():
+    table = pl.DataFrame({"arm": "a", "seed": [0, 1], "source_specific": [0.0, 0.3], "npmi": [0.0, 0.3]})
+    share, score = intervals(table, ["arm"], ["source_specific", "npmi"]).select("low", "high").rows()
+    assert share == (0, 1)
+    assert score == pytest.approx((-1.756, 2.056), abs=0.001)

@@ -1,5 +1,7 @@
 """Each source has five names of its own, a fifth of its tokens, and all sources share six themes."""
 
+from itertools import combinations
+
 import polars as pl
 import pytest
 from scipy import stats
@@ -8,6 +10,7 @@ from support import planted
 import authorless
 from authorless.data.corpus import Corpus
 from authorless.studies.authorless.advice import mildest
+from authorless.studies.authorless.figures import CURVE_HEIGHT, LEAST_WIDTH, LETTER, LINE, label_places
 from authorless.studies.authorless.word_rates import word_rates
 
 QUICK = {"topics": 4, "runs": 1, "sweeps": 5, "pretokenized": True}
@@ -70,6 +73,27 @@ def test_significance_is_a_test_over_runs(study):
     assert tested["p"][0] == pytest.approx(stats.ttest_rel(*scores).pvalue)
 
 
+def test_two_seeds_are_said_to_be_too_few_to_find_a_change(table):
+    found = authorless.study("authorless", table, treatment="af-1", topics=14, runs=2, sweeps=60, pretokenized=True)
+    assert "With only 2 seeds, the study could not have found a change under about" in found.recommendation
+    assert "no significant" not in found.recommendation
+    assert any("could not have found" in note for note in found.notes)
+
+
+def test_the_names_of_treatments_at_zero_cover_no_dot_and_no_other_name():
+    names = ["af-5", "c-05", "cp-01", "cp-05", "loo-01", "loo-05", "guided-6", "guided"]
+    removed = [0.2, 0.2, 0.2, 0.201, 0.202, 0.21, 0.22, 0.22]
+    points = pl.DataFrame({"treatment": names, "method": "", "tokens_removed": removed, "mean": 0.0})
+    places = label_places(points, 0.25, 0.5).select(
+        x=pl.col("tokens_removed") * LEAST_WIDTH / 0.25,
+        y=pl.col("mean") * CURVE_HEIGHT / 0.5,
+        half=pl.col("treatment").str.len_chars() * LETTER / 2,
+    )
+    assert places["y"].min() >= 4  # above the dots
+    for (x, y, half), (other_x, other_y, other_half) in combinations(places.rows(), 2):
+        assert abs(x - other_x) >= half + other_half or abs(y - other_y) >= LINE
+
+
 def test_a_topic_of_names_is_led_by_its_source_and_that_sources_works(study):
     rows = study.tables["top_sources"].filter(pl.col("words").str.starts_with("name"), treatment="none")
     assert len(rows) > 4
@@ -114,7 +138,7 @@ def test_a_second_source_column_is_measured_too(table):
 def test_no_treatment_and_one_run_still_give_a_report(table):
     found = authorless.study("authorless", table, treatment="none", **QUICK)
     assert "stability" not in found.figures
-    assert any("--runs 2" in note for note in found.notes)
+    assert any("--runs 5" in note for note in found.notes)
 
 
 def test_a_corpus_without_sources_is_refused_with_its_columns(table):

@@ -59,3 +59,54 @@ def test_the_fate_of_each_source_specific_topic_is_told(tmp_path):
     assert (names["words"].str.slice(4, 2) == names["source"].str.tail(2)).all()
     assert not names["nearest_words"].str.contains("name").any()
     assert names["words"][0] in found._repr_html_()
+
+
+def test_an_edit_a_continuation_and_a_copy_are_no_independent_runs(models, tmp_path):
+    first = models[0]
+    longer = authorless.resume(first.save(tmp_path / "run"), sweeps=70)
+    found = authorless.compare({"first": first, "stemmed": first.edit(stem="english"), "longer": longer})
+    assert (found.summary["independent_runs"], found.summary["recurring"]) == (1, None)
+    assert "cannot show which topics recur" in found.recommendation
+    assert "argument" not in found.recommendation
+
+
+def test_adding_an_edit_changes_nothing_about_what_recurs():
+    rough = [authorless.fit(TEXTS, seed=seed, **OPTIONS | {"topics": 12, "sweeps": 2}) for seed in (0, 1)]
+    two, three = authorless.compare(rough), authorless.compare([*rough, rough[0].edit(stem="english")])
+    assert three.recommendation == two.recommendation
+    assert three.summary["stability"] == pytest.approx(two.summary["stability"])
+    assert three.notes == ("model 3 comes from the same training as model 1, so the two count as one run.",)
+
+
+def test_a_stemmed_run_is_matched_by_the_words_as_they_were(models):
+    found = authorless.compare([models[0], models[1].edit(stem="truncate-5")])
+    assert found.summary["stability"] == pytest.approx(authorless.compare(models).summary["stability"])
+
+
+def test_where_nothing_recurs_no_argument_is_advised_and_the_cause_is_given(models):
+    other = authorless.fit([text.replace("theme", "motif") for text in TEXTS], **OPTIONS)
+    advice = authorless.compare([models[0], other]).recommendation
+    assert "0 of the 3 topics" in advice
+    assert "No theme recurs" in advice
+    assert "model 1 had 60" in advice
+    assert "build an argument" not in advice
+
+
+@pytest.mark.parametrize(("kind", "advised"), [("theme", True), ("general", False)])
+def test_only_themes_are_recommended(models, kind, advised):
+    first = authorless.Model(models[0].job)
+    vars(first)["topics"] = first.topics.with_columns(kind=pl.lit(kind))
+    advice = authorless.compare([first, models[1]]).recommendation
+    assert "3 of the 3 topics" in advice
+    assert ("build an argument" in advice) == advised
+
+
+def test_the_page_shows_which_topic_matches_which_by_name(models):
+    named = [
+        model.named({k: f"{words[:7]} {n}" for k, words in model.topics["topic", "words"].rows()})
+        for n, model in enumerate(models)
+    ]
+    found = authorless.compare(dict(zip("ab", named, strict=True)))
+    for mine, theirs in found.tables["matches"].select("topic", "in b").rows():
+        assert mine.split()[1:] == [theirs.split()[1], "0"]
+        assert theirs in found.page().html()

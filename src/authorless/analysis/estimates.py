@@ -104,13 +104,14 @@ class Effects:
         """A narrow table of the clearest effects, from the highest estimate to the lowest; a title; and a caption."""
         return overview(self.table, self.variables, most)
 
-    def figure(self, name: str = "effects") -> object:
+    def figure(self, name: str = "effects", topics: Sequence[int] = ()) -> object:
         """An Altair chart, which `authorless.save_figure` writes to a file.
 
         Args:
             name: "effects", the topics ranked by their estimates, with intervals; or "shares", a panel for each topic
                 with its share by group and over time. Of more than twelve topics it shows the clearest, unless they
                 were chosen with `topic`.
+            topics: the topics to give panels to.
         """
         from authorless.reports.charts import themed
         from authorless.reports.effect_figures import ranking, share_panels
@@ -120,7 +121,7 @@ class Effects:
             return themed(ranking(self.table, None if axis is None else "year" if axis.is_time else axis.column))
         if name != "shares":
             raise UserError(f"There is no figure {name!r} of effects. Choose 'effects' or 'shares'.")
-        shown = self.topics
+        shown = list(topics) or self.topics
         if len(shown) == len(self.model.job.grouping.live):
             shown = self.table.sort("p", nulls_last=True)["topic"].unique(maintain_order=True).head(PANELS).to_list()
         order = pl.col("topic").replace_strict(shown, range(len(shown)), default=None)

@@ -17,6 +17,8 @@ from authorless.runtime import progress
 from authorless.store.run_folder import seeds_folder
 from authorless.train import train
 
+RUNS = 5  # that effects draw on by default, the model's own included
+
 
 @dataclass(frozen=True)
 class FurtherRun:

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from authorless.analysis.estimates import Effects
+from authorless.analysis.further_runs import RUNS
 from authorless.analysis.variables import Question
 from authorless.model import Model, Run, as_model
 from authorless.read import read_table
@@ -22,7 +23,7 @@ from authorless.settings import Settings, takes
 from authorless.store.files import claim_file, write_text
 from authorless.store.tables import write_csv, write_parquet
 
-RUNS, MOST_RUNS = 5, 1000
+MOST_RUNS = 1000
 File = str | os.PathLike[str]
 _WRITERS = {".csv": write_csv, ".parquet": write_parquet}
 _FIGURES = ".svg", ".png", ".pdf"

@@ -67,11 +67,11 @@ def dots(
         guide = alt.Chart().mark_rule(style="reference").transform_aggregate(rows="count()")
         layers.insert(0, guide.transform_calculate(at=str(reference)).encode(across("at:Q", title=title)))
     height = PANEL_HEIGHT if numeric else table[x].n_unique() * (ROW_HEIGHT + 10 * (len(series) - 1))
-    chart = alt.layer(*layers, data=table).properties(width=PANEL_WIDTH if facet else 2 * PANEL_WIDTH, height=height)
+    chart = alt.layer(*layers, data=table).properties(height=height)
     if facet is None:
         return chart
     names = in_order(table, facet)
-    panels = chart.facet(
+    panels = chart.properties(width=PANEL_WIDTH).facet(
         alt.Facet(f"{facet}:N", sort=names, title=None), columns=2 if len(names) == 4 else PANELS_IN_ROW
     )
     return panels.resolve_scale(y="independent") if numeric else panels.resolve_scale(x="independent")

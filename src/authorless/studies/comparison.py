@@ -150,19 +150,19 @@ def _finding(
     own = topics.filter(run=name)
     recurring, themes = own.filter("recurs"), own.filter(kind="theme")
     sound = len(themes.filter("recurs"))
-    yield f"Over {len(independent)} independent runs, {len(recurring)} of the {counted(len(own), 'topic')} of {name} recur."
+    of_all = f"{len(recurring)} of the {counted(len(own), 'topic')}"
+    yield f"Over {len(independent)} independent runs, {of_all} of {name} {'recurs' if len(recurring) == 1 else 'recur'}."
     if sound:
-        yield f"Among them are {sound} of its {counted(len(themes), 'theme')}: build an argument on those."
+        yield f"That includes {sound} of its {counted(len(themes), 'theme')}: build an argument on those."
     if others := series(recurring.filter(pl.col("kind") != "theme")["kind"], "or"):
-        yield f"{'The rest' if sound else 'They'} are of the kind {others}: they recur, but have no subject to build on."
+        yield f"Topics of the kind {others} recur{' too' * bool(sound)}, but have no subject to build on."
     if not sound:
         yield "No theme recurs, so do not rest a claim on any."
     if 2 * len(recurring) >= len(own):
         return
-    histories = {other: runs[other].state.history for other in independent}
-    if short := [other for other, had in histories.items() if had.stop == "asked" and had.sweeps < FEW_SWEEPS]:
-        yield f"Training stopped after under {FEW_SWEEPS} sweeps in {series(short)}, which is seldom enough for topics to settle."
-        yield "Fit again without --sweeps."
+    sweeps = {other: runs[other].state.history.all_sweeps for other in independent}
+    if short := series(f"{other} had {count}" for other, count in sweeps.items() if 0 < count < FEW_SWEEPS):
+        yield f"Topics seldom settle in under {FEW_SWEEPS} sweeps, and {short}. Fit again without --sweeps."
     links = _independent(alignment, originals).filter(run=name).join(recurring, "topic", "anti")
     if partly := links.filter(pl.col("divergence") <= FAR)["topic"].n_unique():
         yield f"Topics with only a partial match: {partly}. The runs divide the same words differently there."

@@ -11,7 +11,7 @@ from authorless.reports.charts import Chart
 from authorless.studies.authorless.advice import TOLERATED
 from authorless.studies.authorless.evidence import NONE
 from authorless.studies.authorless.word_rates import RatesAgainstGamma
-from authorless.studies.charts import KIND, PANEL_WIDTH, by_kind, in_order
+from authorless.studies.charts import KIND, PANEL_WIDTH, PANELS_IN_ROW, by_kind, in_order
 
 BINS, LEAST_DIVERGENCE, LEAST_TAIL, MOST_POINTS = 30, 1e-4, 0.0015, 600
 LEAST_WIDTH, CURVE_HEIGHT, LETTER, LINE = 270, 320, 6.5, 15  # pixels
@@ -67,11 +67,11 @@ def label_places(points: pl.DataFrame, right: float, top: float) -> pl.DataFrame
 def distributions(topics: pl.DataFrame, row: str) -> Chart:
     """Histograms of the three metrics, with a row for each value of a column, and dashed medians."""
     names = topics.with_columns(KIND, row=pl.format("K = {}", row) if row == "topics" else pl.col(row))
-    columns = [_histograms(names.drop_nulls(metric), metric, labelled=n == 0) for n, metric in enumerate(AXES)]
-    return alt.hconcat(*columns, spacing=24)
+    columns = [_histograms(names.drop_nulls(metric), metric) for metric in AXES]
+    return alt.concat(*columns, columns=len(columns), spacing=24)
 
 
-def _histograms(topics: pl.DataFrame, metric: str, labelled: bool) -> Chart:
+def _histograms(topics: pl.DataFrame, metric: str) -> Chart:
     values, linear = topics[metric].to_numpy(), metric == "author_entropy"
     if linear:
         edges = np.linspace(0, max(values.max(), 1), BINS + 1)
@@ -99,7 +99,7 @@ def _histograms(topics: pl.DataFrame, metric: str, labelled: bool) -> Chart:
         )
     )
     medians = alt.Chart().mark_rule(style="reference").transform_aggregate(start="max(median)").encode(x="start:Q")
-    header = alt.Header(labels=labelled, labelAngle=0, labelAlign="left")
+    header = alt.Header(labelAngle=0, labelAlign="left")
     panel = alt.layer(histogram, medians, data=bars).properties(width=PANEL_WIDTH, height=52)
     rows = alt.Row("row:N", sort=in_order(topics, "row"), title=None, header=header)
     return panel.facet(row=rows, spacing=8).resolve_scale(y="independent")
@@ -124,7 +124,7 @@ def rates_against_gamma(rates: RatesAgainstGamma) -> Chart:
             alt.Chart(sources).mark_circle(size=36, opacity=0.8).encode(x, y, tooltip=["source:N", "rate:Q"]),
             alt.Chart(sources.head(1)).mark_text(align="right", dy=-12, dx=4, limit=130).encode(x, y, text="source:N"),
         ]
-        panels.append(alt.layer(*layers).properties(width=280, height=170, title=word))
+        panels.append(alt.layer(*layers).properties(width=260, height=170, title=word))
     return alt.concat(*panels, columns=2)
 
 
@@ -137,8 +137,8 @@ def shares_removed(table: pl.DataFrame, panel: str) -> Chart:
         alt.Y("treatment:N", sort=in_order(table, "treatment"), title=None),
     )
     labels = base.mark_text(align="left", dx=3, fontSize=10).encode(text=alt.Text("removed:Q", format=".1%"))
-    bars = alt.layer(base.mark_bar(), labels, data=table).properties(width=500 // len(names), height=alt.Step(22))
-    return bars.facet(column=alt.Column(f"{panel}:N", sort=names, title=None))
+    bars = alt.layer(base.mark_bar(), labels, data=table).properties(width=PANEL_WIDTH, height=alt.Step(22))
+    return bars.facet(alt.Facet(f"{panel}:N", sort=names, title=None), columns=PANELS_IN_ROW)
 
 
 def stability_against_entropy(topics: pl.DataFrame) -> Chart:
@@ -153,7 +153,11 @@ def stability_against_entropy(topics: pl.DataFrame) -> Chart:
         tooltip=["words:N"],
     )
     facet = alt.Facet("treatment:N", sort=in_order(shown, "treatment"), title=None)
-    return panel.properties(width=PANEL_WIDTH, height=170).facet(facet, columns=3).resolve_axis(x="independent")
+    return (
+        panel.properties(width=PANEL_WIDTH, height=170)
+        .facet(facet, columns=PANELS_IN_ROW)
+        .resolve_axis(x="independent")
+    )
 
 
 def fates_by_kind(alignment: pl.DataFrame) -> Chart:
@@ -167,8 +171,8 @@ def fates_by_kind(alignment: pl.DataFrame) -> Chart:
         .encode(
             alt.X("topics:Q", stack="normalize", axis=PERCENT, title="untreated topics"),
             alt.Y("treatment:N", sort=in_order(counts, "treatment"), title=None),
-            alt.Color("fate:N", scale=alt.Scale(domain=list(FATES)), title=None),
+            alt.Color("fate:N", scale=alt.Scale(domain=list(FATES)), legend=alt.Legend(title=None, columnPadding=8)),
             alt.Order("order:Q"),
         )
     )
-    return bars.properties(width=270, height=alt.Step(22)).facet(column=alt.Column("kind:N", title=None))
+    return bars.properties(width=260, height=alt.Step(22)).facet(alt.Facet("kind:N", title=None), columns=2)
