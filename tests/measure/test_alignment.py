@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import jensenshannon
 
 from authorless.data.corpus import Corpus
 from authorless.data.priors import Priors
 from authorless.data.state import State
-from authorless.measure.alignment import fates, nearest, on_one_vocabulary, stability
+from authorless.measure.alignment import TopicWords, counterparts, fates, nearest, on_one_vocabulary, stability
 
 
 def model(*topics):
@@ -57,3 +58,21 @@ def test_topics_persist_split_change_vanish_and_appear():
     assert table["fate"].to_list() == ["persists", "splits", "changes", "vanishes"]
     assert table["heirs"].list.sort().to_list() == [[2], [0, 1], [3], []]
     assert fates(backward, forward).filter(fate="vanishes")["topic"].to_list() == [4]
+
+
+def sampled(rng, themes, tokens):
+    """Topics drawn from some word distributions."""
+    return TopicWords.from_counts(sparse.csr_array(np.array([rng.multinomial(tokens, theme) for theme in themes])))
+
+
+def test_a_small_topic_recurs_although_its_rare_words_differ():
+    rng, theme = np.random.default_rng(0), 1 / np.arange(10, 5010)
+    themes = np.array([theme, theme[::-1]]) / theme.sum()
+    first, second = sampled(rng, themes, 500), sampled(rng, themes[::-1], 500)
+    assert nearest(first, second).divergence.min() > 0.5
+    assert counterparts(second, first).tolist() == [1, 0]
+
+
+def test_a_topic_recurs_in_its_parts_but_not_in_a_stranger_that_shares_some_words():
+    mine, theirs = on_one_vocabulary([model("abcd" * 50, "efgh" * 50), model("ab" * 50, "exyz" * 50, "cd" * 50)])
+    assert counterparts(theirs, mine).tolist() == [0, -1, 0]

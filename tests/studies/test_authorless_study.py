@@ -60,9 +60,8 @@ def test_topics_of_names_vanish_and_themes_stay(study):
 
 
 def test_the_control_is_the_untreated_model_edited_with_the_same_tokens(study, table):
-    edited = authorless.fit(table, treatment="none", topics=14, sweeps=100, seed=1, pretokenized=True).edit(
-        treatment="af-1"
-    )
+    options = {"treatment": "none", "topics": 14, "sweeps": 100, "burn_in": 50, "seed": 1, "pretokenized": True}
+    edited = authorless.fit(table, **options).edit(treatment="af-1")
     control = study.tables["post_hoc_runs"].filter(treatment="af-1", seed=1, removed="after training")
     assert control["author_entropy"][0] == pytest.approx(edited.topics["author_entropy"].mean())
 

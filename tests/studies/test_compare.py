@@ -84,7 +84,7 @@ def test_a_stemmed_run_is_matched_by_the_words_as_they_were(models):
 
 
 def test_where_nothing_recurs_no_argument_is_advised_and_the_cause_is_given(models):
-    other = authorless.fit([text.replace("theme", "motif") for text in TEXTS], **OPTIONS)
+    other = authorless.fit([text.replace("theme", "motif") for text in TEXTS], seed=5, **OPTIONS)
     advice = authorless.compare([models[0], other]).recommendation
     assert "0 of the 3 topics" in advice
     assert "No theme recurs" in advice

@@ -1,5 +1,6 @@
 """A question about effects, and the documents' columns as the variables that it needs."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from authorless.data.arrays import Array, positions
 from authorless.data.batch import Catalogue
 from authorless.measure.intervals import CALENDAR, TIMES, as_ordered, from_decimal_years, of_calendar, of_width
 from authorless.read.times import decimal_years
-from authorless.run.conditions import chosen_documents, column_of
+from authorless.run.conditions import as_named, chosen_documents, source_name, user_column
 from authorless.runtime.errors import UserError, listing
 from authorless.runtime.wording import counted
 
@@ -88,14 +89,14 @@ class Variables:
 
 def variables_of(question: Question, catalogue: Catalogue, has_words: Array) -> Variables:
     """Read a question's columns. `has_words` is a mask of the documents that have topic shares."""
-    documents, notes = catalogue.documents, list[str]()
-    named = {column_of(documents, name, "--as-groups").name for name in question.as_groups}
-    named |= {"id", *catalogue.source_columns}
+    documents, notes = as_named(catalogue), list[str]()
+    named = {user_column(documents, name, "--as-groups").name for name in question.as_groups}
+    named |= {"id", *catalogue.source_columns, source_name(catalogue)} - set(TIMES)
     if len(question.by) == 1 and question.reference is not None and not (question.every or question.split):
-        named.add(column_of(documents, question.by[0], "--by").name)
-    by = [_read(column_of(documents, name, "--by"), named, notes) for name in dict.fromkeys(question.by)]
+        named.add(user_column(documents, question.by[0], "--by").name)
+    by = [_read(user_column(documents, name, "--by"), named, notes) for name in dict.fromkeys(question.by)]
     controls = [
-        _read(column_of(documents, name, "--control"), named, notes) for name in dict.fromkeys(question.control)
+        _read(user_column(documents, name, "--control"), named, notes) for name in dict.fromkeys(question.control)
     ]
     _check_roles([c.name for c, _ in by if c.dtype == pl.String], [c.name for c, _ in by if c.dtype != pl.String])
     rows = _complete_rows(chosen_documents(documents, question.where), has_words, [c for c, _ in by + controls], notes)
@@ -124,10 +125,9 @@ def _read(column: pl.Series, named: set[str], notes: list[str]) -> tuple[pl.Seri
     if ordered is None and not dated:
         return column, False
     try:
-        years, unread = decimal_years(column)
+        years = decimal_years(column, notes)
     except UserError as error:
         raise UserError(f"{error} If its values are names, add --as-groups {column.name!r}.") from None
-    notes.extend(unread)
     return years.alias(column.name), True
 
 
@@ -182,8 +182,10 @@ def _periods(axis: Axis | None, question: Question) -> Groups | None:
 
 
 def _split(axis: Axis, written: list[str]) -> Groups:
-    cuts = pl.Series("--split", written)
-    cuts = cuts.cast(pl.Float64, strict=False).fill_null(decimal_years(cuts)[0] if axis.is_time else np.nan)
+    cuts = pl.Series(written).cast(pl.Float64, strict=False)
+    if axis.is_time and cuts.has_nulls():
+        with suppress(UserError):
+            cuts = cuts.fill_null(decimal_years(pl.Series(written), []))
     if not cuts.is_finite().fill_null(False).all():
         raise UserError(f"--split is {','.join(written)!r}, but it must be numbers or dates, such as 1914,1945.")
     ordered = [written[n] for n in cuts.arg_sort()]
@@ -218,7 +220,7 @@ def _clusters(
     question: Question, documents: pl.DataFrame, groups: Groups | None, notes: list[str]
 ) -> tuple[str, Array]:
     """The clusters' column, and each document's cluster. A document without a value is a cluster of its own."""
-    column = column_of(documents, question.cluster or "source", "--cluster")
+    column = user_column(documents, question.cluster or "source", "--cluster")
     known, own = column.is_not_null().to_numpy(), np.arange(len(column))
     index = np.where(known, column.rank("dense").fill_null(0).to_numpy().astype(np.int64) + len(own), own)
     cluster = np.unique(index, return_inverse=True)[1]

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array
+from authorless.data.batch import Catalogue
 from authorless.measure.intervals import as_ordered, from_decimal_years
 from authorless.read.times import decimal_years
 from authorless.runtime.errors import UserError, listing
@@ -19,7 +20,19 @@ _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
-def column_of(documents: pl.DataFrame, name: str, option: str) -> pl.Series:
+def source_name(catalogue: Catalogue) -> str:
+    """The name that the column `source` had in the input, by which users will ask for it."""
+    given = re.match(r"the (?:column )?(['\"])(.+?)\1(?: and |$)", catalogue.source_origin)
+    return given[2] if given and given[2] not in catalogue.documents.columns else "source"
+
+
+def as_named(catalogue: Catalogue) -> pl.DataFrame:
+    """The documents, with their source under its `source_name` too."""
+    documents, name = catalogue.documents, source_name(catalogue)
+    return documents if name == "source" else documents.hstack([documents["source"].alias(name)])
+
+
+def user_column(documents: pl.DataFrame, name: str, option: str) -> pl.Series:
     """A column of plain values, by its name in any case. Text is trimmed, and a blank or NaN becomes null."""
     matches = [name] if name in documents.columns else [c for c in documents.columns if c.lower() == name.lower()]
     if len(matches) != 1:
@@ -28,7 +41,8 @@ def column_of(documents: pl.DataFrame, name: str, option: str) -> pl.Series:
         raise UserError(
             f"{option} names the column {name!r}, but this run has {listing(documents.columns, 30)}. {hint}"
         )
-    column = documents.get_column(matches[0])
+    # Polars takes such names as ^a$ for patterns.
+    column = documents.get_column(matches[0]).alias(re.sub(r"^(\^.*\$|\*)$", r"\1 ", matches[0]))
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise UserError(f"{option} needs a column of text, numbers or dates, but {name!r} holds {column.dtype}.")
     if column.dtype.is_float():
@@ -56,7 +70,7 @@ def _meets(documents: pl.DataFrame, condition: str) -> pl.Series:
             "in quotes for the shell: --where 'year>=1900'."
         )
     name, sign, written = parsed.groups()
-    column, wanted = column_of(documents, name, "--where"), _unquoted(written)
+    column, wanted = user_column(documents, name, "--where"), _unquoted(written)
     if sign in _ORDERS:
         values, (bound,) = _comparable(column, [wanted], condition)
         return _ORDERS[sign](values, bound)
@@ -88,7 +102,7 @@ def _comparable(column: pl.Series, bounds: list[str], condition: str) -> tuple[p
     ordered = as_ordered(column)
     if ordered is None or column.name == "time":
         try:
-            ordered = from_decimal_years(decimal_years(column)[0] if ordered is None else ordered)
+            ordered = from_decimal_years(decimal_years(column, []) if ordered is None else ordered)
         except UserError as error:
             raise UserError(f"--where {condition!r} needs a column of numbers or dates. {error}") from None
     if ordered.dtype == pl.Date:

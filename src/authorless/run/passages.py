@@ -15,7 +15,7 @@ from authorless.data.state import State
 from authorless.measure.prevalence import leading_rows
 from authorless.measure.shares import Shares
 from authorless.prepare.tracing import Passage, spans
-from authorless.run.conditions import chosen_documents
+from authorless.run.conditions import as_named, chosen_documents
 from authorless.run.quotations import citations, quotations
 from authorless.run.results import Results
 from authorless.run.word_search import terms_of, uses
@@ -106,7 +106,7 @@ class PassageFinder:
     def _ranked(self, query: PassageQuery) -> Array:
         """Every page that a query finds, as its row in the corpus, best first."""
         corpus = self.corpus
-        wanted = chosen_documents(corpus.documents, query.where)[corpus.page_document]
+        wanted = chosen_documents(as_named(corpus.catalogue), query.where)[corpus.page_document]
         counts, in_a_row = self._uses(query.terms)
         if query.topic is not None:
             rows, score = self._pages_with(query.topic)

@@ -151,7 +151,7 @@ def _finding(
     recurring, themes = own.filter("recurs"), own.filter(kind="theme")
     sound = len(themes.filter("recurs"))
     of_all = f"{len(recurring)} of the {counted(len(own), 'topic')}"
-    yield f"Over {len(independent)} independent runs, {of_all} of {name} {'recurs' if len(recurring) == 1 else 'recur'}."
+    yield f"Over {len(independent)} independent runs, {of_all} of {name} recur{'s' * (len(recurring) == 1)}."
     if sound:
         yield f"That includes {sound} of its {counted(len(themes), 'theme')}: build an argument on those."
     if others := series(recurring.filter(pl.col("kind") != "theme")["kind"], "or"):
