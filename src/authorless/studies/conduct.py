@@ -48,7 +48,8 @@ def _designed(plan: Plan, inputs: Any, settings: Settings) -> Design:
     kind = design_of(plan.kind)
     if not settings.prepare.pretokenized:
         settings = settings.changed(**{**kind.limits, **settings.prepare.given_limits()})
-    settings = replace(settings, train=settings.train.as_in_papers())
+    if kind.limits:  # a paper's study
+        settings = replace(settings, train=settings.train.as_in_papers())
     tagger = plan.tagger and load_tagger(plan.tagger)
     job = kind.begin(plan, pipeline.prepared(inputs, settings.changed(treatment="none")))
     if tagger and job.corpus.prepared.tag is None:
