@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from authorless.live_run import LiveRun
@@ -31,6 +32,7 @@ def main(folder: Path, tokens: int) -> None:
     """Time each step, with the words and shares that it changes."""
     if not folder.exists():
         job = made_up(PAPER.scaled(tokens), PAGES_OF_A_BOOK).job
+        job = replace(job, settings=job.settings.changed(sweeps=job.trained.sweeps))
         with holding(folder, overwrite=False) as run:
             run.begin(job)
             StoredRun.of(folder, job).keep_derived()
@@ -38,7 +40,7 @@ def main(folder: Path, tokens: int) -> None:
         live = LiveRun(folder)
     with timed("first words and shares"):
         _ = top_words(live.model.state), live.model.page_shares
-    for step in Name(0, "Sea"), Merge((3, 7)), Drop(5):
+    for step in Name(0, "Sea"), Merge((3, 7)), Drop(5), Merge((1, 2)):
         with timed(f"{live.describe(step)}, saved"):
             live.do(step)
         with timed("  its topics' word counts"):

@@ -158,7 +158,7 @@ class Shaper:
     def __init__(self, stored: StoredRun, model: Model | None = None) -> None:
         if model is None:
             model, baseline = Model(stored.job), stored.baseline()
-            model.baseline = baseline and Shaper(baseline).model()
+            model.baseline = Shaper(baseline).model() if baseline else None
         model.folder = stored.folder.absolute()
         self.stored, self._trained = stored, model
         self._stopped: tuple[list[str], Model] = [], model

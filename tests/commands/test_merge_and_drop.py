@@ -1,6 +1,7 @@
 """Merged and dropped topics, in every table and in every command that comes afterwards."""
 
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -126,3 +127,11 @@ def test_a_model_is_trained_further_without_a_folder(folder):
     longer = authorless.resume(authorless.load(folder), sweeps=31)
     assert (longer.state.sweeps, longer.topics["topic"].to_list(), longer.folder) == (31, LEFT, None)
     assert authorless.load(folder).state.sweeps == 30
+
+
+def test_counts_that_are_added_up_equal_those_counted_afresh(trained):
+    _ = trained.state.page_topic
+    for state in trained.edit(merge=[3, 2]).state, trained.edit(merge=[3, 2], drop=4).state, trained.edit(drop=1).whole:
+        afresh = replace(state)
+        assert (state.topic_word != afresh.topic_word).nnz == (state.page_topic != afresh.page_topic).nnz == 0
+        assert state.topic_word.indices.tolist() == afresh.topic_word.indices.tolist()

@@ -44,5 +44,12 @@ def test_a_treatment_that_did_nothing_is_not_described(tiny):
 
 def test_the_sweeps_of_a_run_that_stopped_by_itself_are_given_with_the_reason(tiny):
     model = tiny.fit(sweeps=None, burn_in=None, optimize_interval=None, treatment="guided")
-    assert f"for {model.state.history.all_sweeps} sweeps" in model.methods
+    assert f"pilot model and then for {model.state.sweeps} sweeps" in model.methods
     assert "until the log likelihood had levelled off" in model.methods
+
+
+def test_keywords_are_listed_and_their_topics_can_be_merged(tiny, tmp_path):
+    tiny.fit(tmp_path, keywords={"Sea": ["themeaaaa", "themeaaab"], "Law": ["themeabaa"]})
+    model = authorless.load(tmp_path).edit(merge=[2, 0])
+    assert "The first 2 topics had keywords (Sea: themeaaaa, themeaaab; Law: themeabaa)" in model.methods
+    assert model.topics.select("topic", "label").rows() == [(1, "Law"), (2, "Sea"), (3, None)]

@@ -45,9 +45,10 @@ def report(
         return _in_folder(require_run(folder), run if isinstance(run, Model) else None, labels, passages)
     if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
         raise UserError(f"A report cannot be saved as {Path(output).name!r}. End the name with .html.")
-    path, model = output and claim_file(output, overwrite), as_model(run).named(labels)
+    path = None if output is None else claim_file(output, overwrite)
+    model = as_model(run).named(labels)
     if passages is not None:
-        baseline = model.baseline and _with_passages(model.baseline.job, passages)
+        baseline = _with_passages(model.baseline.job, passages) if model.baseline else None
         model = Model(_with_passages(model.job, passages), baseline)
     if path:
         write_report(model, path)

@@ -170,14 +170,14 @@ def _treatments(results: Results) -> Iterator[str]:
     elif job.release == format_1.RELEASE:
         yield f"Before training, {_subsampling(treatment, options.pilot_sweeps, _FIRST_GUIDED)}."
     else:
-        yield f"Then, {_subsampling(treatment, 'the first sweeps of training')}."
+        yield f"Next, {_subsampling(treatment, 'a pilot model, which then became the model')}."
 
 
 def _sweeps(job: Job) -> str:
     history = job.trained.history
-    sweeps = f"for {counted(history.all_sweeps, 'sweep')}"
+    sweeps = f"for {counted(history.sweeps, 'sweep')}"
     if history.pilot_sweeps:
-        sweeps += f", of which the first {history.pilot_sweeps:,} guided the treatment"
+        sweeps = f"for {counted(history.pilot_sweeps, 'sweep')} as the treatment's pilot model and then {sweeps}"
     if history.stop == "settled":
         return f"{sweeps}, until the log likelihood had levelled off"
     return f"{sweeps}, by when the log likelihood had not levelled off" if history.stop == "limit" else sweeps
@@ -206,10 +206,11 @@ def _training(results: Results) -> Iterator[str]:
         )
     if state.history.updates:
         schedule, given = Schedule.of(train), train.mallet_priors
+        counting = " (the pilot's included)" * (state.history.pilot_sweeps > 0)
         first = "large and symmetric" if train.starts_warm else f"at Σα = {given.alpha_sum:g} and β = {given.beta:g}"
         yield (
             f"The priors began {first}, and were optimised, with an asymmetric α (Wallach et al. 2009), every "
-            f"{schedule.interval} sweeps after the first {schedule.burn_in}, ending at {final}."
+            f"{schedule.interval} sweeps after the first {schedule.burn_in}{counting}, ending at {final}."
         )
     else:
         yield f"The priors were fixed at {final}."
@@ -259,8 +260,7 @@ def _editing(job: Job) -> Iterator[str]:
         elif edit.sweeps is None:
             yield f"Part of the way through training, {done}; the later sweeps sampled the tokens that were left."
         else:
-            made = history.pilot_sweeps + edit.sweeps
-            yield f"After {counted(made, 'sweep')}, {done}; the later sweeps sampled the tokens that were left."
+            yield f"After {counted(edit.sweeps, 'sweep')}, {done}; the later sweeps sampled the tokens that were left."
     if steps := [clause for edit in job.edits for clause in _regrouping(job, edit)]:
         yield f"After training, {'; '.join(steps)}, which left {counted(len(job.grouping.live), 'topic')}."
     if any(edit.merge for edit in job.edits):

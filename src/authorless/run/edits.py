@@ -5,12 +5,13 @@ import numbers
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
 from scipy import sparse
 
-from authorless.data.arrays import Array, joined
+from authorless.data.arrays import Array, joined, positions
 from authorless.data.corpus import Fate
 from authorless.data.state import State
 from authorless.runtime.errors import UserError
@@ -180,7 +181,7 @@ class Grouping:
         if not self.changed:
             return state
         if (dropped := self.target < 0).any():
-            state = state.follow(state.corpus.drop(_looked_up(dropped, state), Fate.DROPPED_TOPIC))
+            state = _without_topics(state, dropped)
         kept, size = np.flatnonzero(~dropped), len(self.target)
         moves = sparse.csr_array((np.ones(len(kept), np.int32), (kept, self.target[kept])), shape=(size, size))
         topic = _looked_up(self.target.astype(np.uint16), state)
@@ -190,6 +191,22 @@ class Grouping:
         if "page_topic" in vars(state):
             vars(grouped)["page_topic"] = (state.page_topic @ moves).sorted_indices()
         return grouped
+
+
+_last_drop: WeakKeyDictionary[State, tuple[bytes, State]] = WeakKeyDictionary()
+
+
+def _without_topics(state: State, dropped: Array) -> State:
+    """A state without some topics' tokens. It takes passes over all tokens, so it is kept for the merges to come."""
+    known, left = _last_drop.get(state, (None, state))
+    if known != dropped.tobytes():
+        left = state.follow(state.corpus.drop(_looked_up(dropped, state), Fate.DROPPED_TOPIC))
+        words = positions(left.corpus.vocabulary, state.corpus.vocabulary)
+        counts = (sparse.diags_array(~dropped, dtype=np.int64, format="csr") @ state.topic_word)[:, words]
+        counts.eliminate_zeros()
+        vars(left)["topic_word"] = counts.sorted_indices()
+        _last_drop[state] = dropped.tobytes(), left
+    return left
 
 
 def _looked_up(by_topic: Array, state: State) -> Array:

@@ -6,7 +6,7 @@ import json
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 
 from authorless.runtime import progress
 from authorless.runtime.scratch import OUR_PREFIX, own_prefix
+from authorless.settings.prepare import LIST_SEPARATOR
 
 LEDGER, KEPT = f"{OUR_PREFIX}written", "kept"
 _LONGEST_PATH = 4096
@@ -99,11 +100,15 @@ def disown_inputs(folder: Path, *given: Any) -> None:
 
 def _paths(given: Iterable[Any]) -> Iterator[Path]:
     for value in given:
-        for item in value if isinstance(value, list | tuple) else [value]:
-            if not isinstance(item, str | os.PathLike) or len(name := os.fspath(item)) > _LONGEST_PATH or "\0" in name:
-                break
-            name = os.path.expanduser(name)  # noqa: PTH111 - unlike Path, these accept any text
-            matches = [name] if os.path.exists(name) else glob.glob(name, recursive=True)  # noqa: PTH110, PTH207
-            if not matches and " " in name:  # a list of texts
-                break
+        if isinstance(value, str) and LIST_SEPARATOR in value:
+            yield from _paths(value.split(LIST_SEPARATOR))
+        # The first item that names no file shows that a list is one of texts or words.
+        for matches in takewhile(bool, map(_matches, value if isinstance(value, list | tuple) else [value])):
             yield from (Path(match).resolve() for match in matches)
+
+
+def _matches(item: Any) -> list[str]:
+    if not isinstance(item, str | os.PathLike) or len(name := os.fspath(item)) > _LONGEST_PATH or "\0" in name:
+        return []
+    name = os.path.expanduser(name)  # noqa: PTH111 (unlike Path, these accept any text)
+    return [name] if os.path.exists(name) else glob.glob(name, recursive=True)  # noqa: PTH110, PTH207

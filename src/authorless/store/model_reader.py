@@ -115,7 +115,7 @@ def _job(manifest: Manifest, files: FolderParts) -> Job:
         # A stored model has no say in where work runs.
         replace(Settings().changed(**manifest.settings), compute=ComputeSettings()),
         _rates(files) if "rates" in files else None,
-        manifest.state and read_state(manifest.state, corpus, files),
+        read_state(manifest.state, corpus, files) if manifest.state else None,
         manifest.edits,
         manifest.notes,
         manifest.labels,

@@ -158,7 +158,7 @@ def _manifest(job: Job, journal: str, files: Entries) -> Manifest:
         catalogue=CatalogueRecord(
             catalogue.source_columns, catalogue.source_origin, catalogue.columns, catalogue.notes
         ),
-        state=job.state and state_record(job.state),
+        state=state_record(job.state) if job.state else None,
         edits=job.edits,
         notes=job.notes,
         labels=dict(job.labels),

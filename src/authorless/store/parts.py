@@ -13,6 +13,7 @@ import polars as pl
 
 from authorless.data.arrays import Array, releasable
 from authorless.data.text import PageTexts
+from authorless.runtime import parallel
 from authorless.store.ledger import sha256_of
 from authorless.store.manifest import FileRecord
 
@@ -86,7 +87,9 @@ class FolderParts(StoredParts):
             require(path.is_file(), f"{file} is missing")
             size = path.stat().st_size
             require(size == entry.bytes, f"{file} is truncated or altered: {size:,} bytes, not {entry.bytes:,}")
-            require(sha256_of(path) == entry.sha256, f"{file} does not match its checksum")
+        digests = parallel.each(sha256_of, zip(self.paths.values()), local=True)
+        for entry, digest in zip(files.values(), digests, strict=True):
+            require(digest == entry.sha256, f"{entry.file} does not match its checksum")
 
     def table(self, name: str) -> pl.DataFrame:
         """A table, read whole."""

@@ -86,7 +86,7 @@ def pack(state: State | None, tables: Mapping[str, pl.DataFrame], seconds: float
         parts |= treatment_parts(state.corpus) | state_parts(state)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr(_RECORD, msgspec.json.encode(RunRecord(seconds, state and state_record(state))))
+        archive.writestr(_RECORD, msgspec.json.encode(RunRecord(seconds, state_record(state) if state else None)))
         for name, part in parts.items():
             as_table(part).write_parquet(buffer := io.BytesIO())
             archive.writestr(f"{name}.parquet", buffer.getbuffer())
