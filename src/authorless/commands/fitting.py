@@ -124,7 +124,7 @@ def resume(run: Run, *, sweeps: int | None = None, settings: Settings) -> Model 
     """
     if isinstance(run, Model):
         sweeps = _total_sweeps(run.job, sweeps)
-        return trained(_extended(run.job, sweeps), run.baseline and _extended(run.baseline.job, sweeps))
+        return trained(_extended(run.job, sweeps), _extended(run.baseline.job, sweeps) if run.baseline else None)
     if is_study(run):
         if sweeps is not None:
             raise UserError(
