@@ -218,3 +218,14 @@ def test_a_command_waits_for_tables_that_are_being_written_in_the_background(tmp
         waiting = pool.submit(authorless.resume, tmp_path)
         assert not wait([waiting], timeout=0.3).done
     assert waiting.result().state.sweeps == 6
+
+
+@pytest.mark.parametrize("command", ["subsample", "effects"])
+def test_a_list_of_words_is_not_replaced_by_the_commands_own_output(tmp_path, tiny, command):
+    (path := tmp_path / ("words.tsv" if command == "subsample" else "words.csv")).write_text("word\nthemeaaaa\n")
+    with pytest.raises(UserError, match="is an input"):
+        {
+            "subsample": lambda: authorless.subsample(tiny.texts, path, stoplist=f"en + {path}", overwrite=True),
+            "effects": lambda: authorless.effects(tiny.fit(), path, by="source", words=path, overwrite=True),
+        }[command]()
+    assert path.read_text() == "word\nthemeaaaa\n"

@@ -1,23 +1,20 @@
 """Which files in an output folder are still as we wrote them. No other file is ever replaced or deleted."""
 
-import glob
 import hashlib
 import json
 import os
 import threading
-from collections.abc import Iterable, Iterator
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from authorless.read.paths import named_paths
 from authorless.runtime import progress
 from authorless.runtime.scratch import OUR_PREFIX, own_prefix
-from authorless.settings.prepare import LIST_SEPARATOR
 
 LEDGER, KEPT = f"{OUR_PREFIX}written", "kept"
-_LONGEST_PATH = 4096
 
 _changing = threading.Lock()
 
@@ -92,23 +89,7 @@ def disown_inputs(folder: Path, *given: Any) -> None:
         given: the command's inputs and the values of its options. Those that name no file are passed over.
     """
     home = folder.resolve()
-    for path in _paths(given):
+    for path in map(Path.resolve, named_paths(*given)):
         if path.is_relative_to(home):
             for file in path.rglob("*") if path.is_dir() else [path]:
                 Ledger(file.parent).disown(file.name)
-
-
-def _paths(given: Iterable[Any]) -> Iterator[Path]:
-    for value in given:
-        if isinstance(value, str) and LIST_SEPARATOR in value:
-            yield from _paths(value.split(LIST_SEPARATOR))
-        # The first item that names no file shows that a list is one of texts or words.
-        for matches in takewhile(bool, map(_matches, value if isinstance(value, list | tuple) else [value])):
-            yield from (Path(match).resolve() for match in matches)
-
-
-def _matches(item: Any) -> list[str]:
-    if not isinstance(item, str | os.PathLike) or len(name := os.fspath(item)) > _LONGEST_PATH or "\0" in name:
-        return []
-    name = os.path.expanduser(name)  # noqa: PTH111 (unlike Path, these accept any text)
-    return [name] if os.path.exists(name) else glob.glob(name, recursive=True)  # noqa: PTH110, PTH207
