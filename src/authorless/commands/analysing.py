@@ -13,7 +13,7 @@ from authorless.analysis.estimates import Effects
 from authorless.analysis.further_runs import RUNS
 from authorless.analysis.variables import Question
 from authorless.model import Model, Run, as_model
-from authorless.read import read_table
+from authorless.read import read_table, spare_inputs
 from authorless.run.edits import Topics, topic_numbers
 from authorless.run.passages import PassageFinder, PassageQuery
 from authorless.run.word_search import terms_of
@@ -79,6 +79,7 @@ def effects(
     of_shares = [path for name in _texts(shares) if (path := _claim(name, overwrite, (*_WRITERS, *_FIGURES)))]
     if len(files := [path.resolve() for path in (table, ranking, *of_shares) if path]) > len(set(files)):
         raise UserError("-o, --figure and --shares name the same file twice. Give each a name of its own.")
+    spare_inputs([*files, methods] if methods else files, words)
     model, topics = as_model(run), list(dict.fromkeys(topic_numbers(topic, "--topic")))
     question = Question(
         by=_texts(by),

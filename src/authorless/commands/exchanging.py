@@ -147,7 +147,8 @@ def subsample(
     """
     if output is not None:
         destination = Destination.named(output)
-        spare_inputs(destination.files, inputs, settings.prepare.vocabulary, settings.read.metadata)
+        lists = settings.treat.stoplist, settings.treat.keep
+        spare_inputs(destination.files, inputs, *lists, settings.prepare.vocabulary, settings.read.metadata)
         destination.claim(overwrite)
     treated = TreatedCorpus.of(inputs, settings)
     if output is not None:

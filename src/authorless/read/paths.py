@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from authorless.read.archives import SUFFIXES
 from authorless.read.files import split_name
 from authorless.read.formats import READERS
 from authorless.runtime.errors import UserError
+from authorless.settings.prepare import LIST_SEPARATOR
 
 
 def expanded(given: str | os.PathLike[str]) -> list[Path]:
@@ -64,19 +65,20 @@ def are_paths(items: Sequence[Any], *, may_be_words: bool) -> bool:
     return single_words or 2 * sum(map(is_path, items)) >= len(items)
 
 
+def named_paths(*given: Any) -> Iterator[Path]:
+    """The files and folders that some inputs and options name or match. Any other value is passed over."""
+    for value in given:
+        if isinstance(value, str) and LIST_SEPARATOR in value:
+            yield from named_paths(*value.split(LIST_SEPARATOR))
+        items = value if isinstance(value, list | tuple) else [value]
+        matches = (expanded(item) if isinstance(item, str | os.PathLike) else [] for item in items)
+        # The first item that is no path shows that the list is one of texts or words.
+        yield from (path for paths in takewhile(bool, matches) for path in paths if path.exists())
+
+
 def spare_inputs(outputs: Iterable[Path], *inputs: Any) -> None:
     """Refuse to write over a file that the inputs name, match or hold. Each input is whatever `read` takes."""
     for output in filter(Path.is_file, outputs):
         holders = [output, *output.resolve().parents]
-        for given in inputs:
-            items = given if isinstance(given, list | tuple) else [given]
-            matches = (expanded(item) if isinstance(item, str | os.PathLike) else [] for item in items)
-            # The first item that is no path shows that the list is one of texts.
-            if any(
-                path.samefile(holder)
-                for paths in takewhile(bool, matches)
-                for path in paths
-                if path.exists()
-                for holder in holders
-            ):
-                raise UserError(f"{str(output)!r} is an input, so it is never replaced. Choose another name with -o.")
+        if any(path.samefile(holder) for path in named_paths(*inputs) for holder in holders):
+            raise UserError(f"{str(output)!r} is an input, so it is never replaced. Choose another name with -o.")
