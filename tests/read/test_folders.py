@@ -220,3 +220,8 @@ def test_a_volume_of_the_caselaw_access_project_gives_each_case_once(read_all, w
     write("alaska/1/CasesMetadata.json", '[{"id": 1}]'), write("alaska/1.pdf", "%PDF-")
     for inputs in (tmp_path / "alaska", tmp_path / "alaska" / "1"):
         assert read_all(inputs).rows == [("0001-01", "Alaska", "So held."), ("0009-01", "Alaska", "So held.")]
+
+
+def test_a_list_without_a_header_beside_the_texts_is_no_corpus(read_all, write, books):
+    write("my books/list.csv", "emma.txt,Austen,Emma Woodhouse.\nsusan.txt,Austen,Lady Susan\n")
+    assert read_all(books).rows == BOOKS

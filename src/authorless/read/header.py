@@ -27,7 +27,7 @@ class Header(NamedTuple):
     is_written: bool
 
 
-def header_of(rows: Cells, request: Request) -> Header:
+def header_of(rows: Cells, request: Request, may_be_mallets: bool) -> Header:
     """Find the header among a table's first rows.
 
     A table of documents has one unless it is laid out for Mallet, or the user names a column as `column_3`. Any
@@ -46,12 +46,12 @@ def header_of(rows: Cells, request: Request) -> Header:
         cell.strip() and names.key(name) in expected for cell, name in zip(body[0], numbered, strict=False)
     ):
         return Header(numbered, first, False)
-    if documents and _is_for_mallet(body, expected):
+    if documents and may_be_mallets and _is_for_mallet(body, expected):
         return Header([*MALLET, *numbered[3 : len(body[0])]], first, False)
     if (number := header_row(rows, expected)) is None:
         if not documents and re.search(r"\d|\.\w+$", filled(body[0])[0]):
             return Header(numbered, first, False)
-        number = next(number for number, width in enumerate(widths) if width >= usual)
+        number = next(n for n, row in enumerate(rows) if widths[n] + (widths[n] > 1 and not row[0]) >= usual)
     return Header(names.distinct(rows[number]), number + 1 + _further_header_rows(rows[number:]), True)
 
 
@@ -102,12 +102,12 @@ def _is_for_mallet(rows: Cells, expected: Collection[str]) -> bool:
     if re.search(PAGE_MARK, ids[0]):
         return True
     # `author, year, text` must not pass, nor `id, text, label`, nor a header such as `V1, V2, V3`.
-    are_ids = len(set(ids)) == len(ids) and (
-        all(re.search(r"\d|\.\w{2,5}$", each) for each in ids) or not all(re.search(r"\d", s) for s in filled(sources))
-    )
-    are_texts = re.search(r"[^\W\d]", "".join(texts)) and len(" ".join(sources).split()) <= len(" ".join(texts).split())
-    is_like_the_rest = len(ids) == 1 or shape(ids[0]) in map(shape, ids[1:]) or sources[0] in sources[1:]
-    is_prose = texts[0].endswith((".", "!")) or (len(texts[0]) > 60 and not texts[0].endswith(("?", ":")))
+    are_dates = all(re.search(r"(?<!\w)\d{4}(?!\d)", source) for source in sources)
+    are_ids = len(set(ids)) == len(ids) and (not are_dates or re.search(r"^\d+$|[#.]\w{1,5}$", ids[-1]))
+    are_texts = re.search(r"[^\W\d]", "".join(texts)) and " ".join(sources).count(" ") <= " ".join(texts).count(" ")
+    first, *others = map(shape, ids)
+    is_like_the_rest = not others or first in others or sources[0] in sources[1:]
+    is_prose = re.search(r"[.!]$|.{60}[^?:]$", texts[0][-99:]) and ("0" in first or "0" not in "".join(others))
     return bool(are_ids and are_texts and (is_like_the_rest or is_prose) and len(set(map(shape, whole[0]))) > 1)
 
 

@@ -28,7 +28,7 @@ _IN_NAME = re.compile(
     rf"(?<!\d)(?:{_Y}[-_./]\d\d?[-_./]\d\d?|\d\d?[-_.]\d\d?[-_.]{_Y}|{_Y}-(?:{_Y}|\d\d)|{_Y}{_M}{_D}(?=(?:\d\d)*(?!\d))"
     rf"|{_Y})(?:(?<=\d{{8}})|(?!\d))"
 )
-_UNKNOWN = (0, 1, -1, -9, -99, -999, -9999)  # what catalogues and surveys write for no date, as well as 9999
+_UNKNOWN = re.compile(r"-?\d\d?|-9+|000.*")  # among modern years, a code for none, or a year without its century
 LAST_YEAR = 2200
 YEARS_THAT_SUFFICE = 10  # over this many years, the month makes little difference
 
@@ -49,8 +49,8 @@ def decimal_years(column: pl.Series, notes: list[str]) -> pl.Series:
         _check_decimals(values, where)
     read = ((value, _year(value[:4] if value in spans else value, day_first)) for value in values)
     years = {value: float(year) for value, year in read if year is not None and year < LAST_YEAR}
-    if max(years.values(), default=0) > 1000:
-        years = {value: year for value, year in years.items() if year not in _UNKNOWN}
+    if 2 * sum(year > 1000 for year in years.values()) >= len(years):
+        years = {value: year for value, year in years.items() if not _UNKNOWN.fullmatch(value)}
     if unread := [value for value in values if value not in years]:
         count = int(days.is_in(unread).sum())
         complaint = f"{where} {count:,} of {days.count():,} values are no year or date: {listing(unread)}."
@@ -85,7 +85,7 @@ def dates_in_names(files: pl.Series, notes: list[str]) -> pl.Series:
 
     dates = {path: dated(path) for path in files.drop_nulls().unique(maintain_order=True)}
     undated = [path for path, found in dates.items() if found is None]
-    if len(undated) == len(dates):
+    if not dates or 2 * len(undated) > len(dates):
         raise UserError(f"--time file needs a year in the files' names, and finds none in {listing(undated) or 'any'}.")
     if undated:
         notes.append(f"Files without a year in their names ({len(undated):,}) have no time: {listing(undated)}.")
@@ -109,7 +109,8 @@ def _spans(values: list[str]) -> set[str]:
     """Such values as `2003-04` are spans of years if another can be no month, or if all are a year and the next."""
     pairs = {v: (int(v[9 - len(v) : 4]), int(v[5:])) for v in values if re.fullmatch(r"\d{4}[-/]\d\d?", v)}
     next_years = [value for value, (start, end) in pairs.items() if end in (start + 1, 0)]
-    if any(end > 12 for _, end in pairs.values()) or len(next_years) == len(pairs) > 1:
+    proven = any(end > 12 for _, end in pairs.values()) or any(re.match(r"\d{4}[-/]\d{4}", value) for value in values)
+    if proven or len(next_years) == len(pairs) > 1:
         return {value for value, (start, end) in pairs.items() if end > start}
     return set()
 

@@ -101,7 +101,7 @@ def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[D
         widths = [len(row) for row in cells[number or 0 :]]
         alike = max((widths.count(width) / len(widths) for width in widths if width > 1), default=0)
         known = 0 if number is None else header.known_names(cells[number], expected)
-        score = (dialect.is_tsv and alike == 1, known, alike * (number is None or widths[0] > 1))
+        score = (dialect.is_tsv and alike == 1, known, alike * (alike > 0.5 if number is None else widths[0] > 1))
         best = (score, dialect, top) if best is None or score > best[0] else best
     assert best
     return best[1:]
@@ -113,7 +113,7 @@ def read(file: File, request: Request, blocks: Iterator[str] | None = None) -> C
     while len(start) < limits.BATCH_BYTES // 2 and (block := next(blocks, "")):
         start += block
     dialect, top = top_of(start, request.header_names(), _ONE_COLUMN if file.suffix == ".csv" else "\t")
-    head = header.header_of([cells for _, cells in top], request)
+    head = header.header_of([cells for _, cells in top], request, dialect.is_tsv or not file.found)
     if not head.columns:
         raise NoTextError("it is empty.")
     below = [cells for _, cells in top[head.start :] if cells]

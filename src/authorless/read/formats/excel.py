@@ -25,7 +25,7 @@ def read(file: File, request: Request) -> Contents:
     """The rows of each sheet that has a header with a text column, or else of those laid out for Mallet."""
     sheets, complaints = [], {}
     for name, rows in cells_of(file):
-        head = header.header_of(rows[: header.SEARCHED_ROWS], request)
+        head = header.header_of(rows[: header.SEARCHED_ROWS], request, not file.found)
         try:
             if head.columns:
                 sheets.append((name, head, request.text_column(head.columns), rows))

@@ -39,10 +39,10 @@ def _is_table(start: str, file: File, request: Request) -> bool:
     dialect, top = delimited.top_of(start, request.header_names())
     rows = [cells for _, cells in top if header.filled(cells)]
     number = next((n for n, row in enumerate(rows[:4]) if header.known_names(row, [*map(names.key, wanted)])), None)
-    if number is None and (file.found or not dialect.is_tsv):
+    if not rows or (number is None and (file.found or not dialect.is_tsv)):
         return False
     titles, rows = rows[: number or 0], rows[number or 0 :]
     least = 3 if number is None else 2
     widths = [len(row) for row in rows if len(row) >= least and (number is not None or row[0].strip())]
-    alike = max(map(widths.count, widths), default=0) + (number is not None and len(rows[0]) == len(rows[-1]) - 1)
+    alike = max(map(widths.count, widths), default=0) + (len(rows[0]) == len(rows[-1]) - 1)  # as R writes it
     return alike >= max(2, 0.8 * len(rows)) and all(len("".join(title)) < 100 for title in titles)
