@@ -13,6 +13,7 @@ import zipfile
 from functools import reduce
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -72,6 +73,17 @@ def tar_bomb(kind):
 
 def parquet(column):
     pl.select(text=column).write_parquet(out := io.BytesIO())
+    return out.getvalue()
+
+
+def feather(column):
+    pl.select(text=column).write_ipc(out := io.BytesIO(), compression="zstd")
+    return out.getvalue()
+
+
+def stata():
+    """Stata stores a long text once, however many rows have it."""
+    pd.DataFrame({"text": ["a " * 50_000] * 6000}).to_stata(out := io.BytesIO(), version=118, convert_strl=["text"])
     return out.getvalue()
 
 
@@ -135,6 +147,10 @@ PAST_A_LIMIT = {
     "bomb.xlsx": (lambda: zipped({"a.xml": b"a" * 90 * MB}), UNPACKS),
     "repeats.parquet": (lambda: parquet(pl.repeat("a " * 100_000, 20_000).cast(pl.Categorical)), UNPACKS),
     "blanks.parquet": (lambda: parquet(pl.repeat(None, 10_000_000)), UNPACKS),
+    "repeats.feather": (lambda: feather(pl.repeat("a " * 100_000, 20_000).cast(pl.Categorical)), UNPACKS),
+    "blanks.feather": (lambda: feather(pl.repeat(None, 10_000_000)), UNPACKS),
+    "repeats.dta": (stata, UNPACKS),
+    "articles.json": (lambda: json.dumps({"unigramCount": {"sea": 4_000_000_000}}), LONG),
     "long.txt.gz": (lambda: endless(""), LONG),
     "long.jsonl.gz": (lambda: endless('{"text": "'), LONG),
     "long.json.gz": (lambda: endless('[{"text": "'), LONG),

@@ -28,6 +28,7 @@ _spec.loader.exec_module(_csv)
 _csv.field_size_limit(2 * limits.DOCUMENT_BYTES)
 
 _ONE_COLUMN = "\x1f"  # stands in for the delimiter that such a file lacks
+_MANY_ROWS = 100
 _FORMULA = r"^'('*[=+\-@\t\r])"  # our CSV files put an apostrophe before whatever a spreadsheet would run
 
 Row = tuple[int, list[str]]  # the number of its last line, and its cells
@@ -43,15 +44,15 @@ class Dialect:
 
     def rows(self, text: str, line: int = 0, *, strict: bool = True) -> Iterator[Row]:
         """The rows of a text that has `line` lines before it."""
-        options = {"quotechar": self.quote, "escapechar": self.escape, "quoting": 0 if self.quote else _csv.QUOTE_NONE}
-        lines, last = io.StringIO(text, newline=""), line
-        reader = _csv.reader(
-            lines, delimiter=self.delimiter, skipinitialspace=not self.is_tsv, strict=strict, **options
-        )
+        if not self.quote:
+            lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            yield from enumerate(([*map(_unquoted, each.split("\t"))] for each in lines), line + 1)
+            return
+        options = {"delimiter": self.delimiter, "quotechar": self.quote, "escapechar": self.escape, "strict": strict}
+        reader, last = _csv.reader(io.StringIO(text, newline=""), skipinitialspace=not self.is_tsv, **options), line
         try:
             for cells in reader:
-                last = line + reader.line_num
-                yield last, cells if self.quote else list(map(_unquoted, cells))
+                yield (last := line + reader.line_num), cells
         except _csv.Error as error:
             raise BadFileError(
                 f"the row that starts on line {last + 1:,} has a quotation mark out of place ({error}). "
@@ -80,9 +81,14 @@ def _unquoted(cell: str) -> str:
 
 def _are_all_rows(text: str) -> bool:
     """Whether every line of a TSV has as many tabs, and either they are many or all start with ids of one shape."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    tabs, starts = {line.count("\t") for line in lines}, {header.shape(line.partition("\t")[0]) for line in lines}
-    return len(tabs) == 1 and 0 not in tabs and (len(lines) > 100 or (len(starts) == 1 and "0" in starts.pop()))
+    tabs, starts = [], set()
+    for line in filter(str.strip, text.split("\n")):
+        tabs.append(line.count("\t"))
+        if not 0 < tabs[-1] == tabs[0]:
+            return False
+        if len(tabs) <= _MANY_ROWS:
+            starts.add(header.shape(line.partition("\t")[0]))
+    return len(tabs) > _MANY_ROWS or (len(starts) == 1 and "0" in starts.pop())
 
 
 def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[Dialect, list[Row]]:
@@ -116,7 +122,7 @@ def read(file: File, request: Request, blocks: Iterator[str] | None = None) -> C
     head = header.header_of([cells for _, cells in top], request, dialect.is_tsv or not file.found)
     if not head.columns:
         raise NoTextError("it is empty.")
-    below = [cells for _, cells in top[head.start :] if cells]
+    below = [cells for _, cells in top[head.start :] if header.filled(cells)]
     if dialect.is_tsv and all(len(row) == len(head.columns) + 1 for row in below) and any(row[-1] for row in below):
         head = head._replace(columns=names.distinct(["", *head.columns]))  # R gives its row names no heading
     are_opinions = not (request.text or request.expected) and courts.is_opinion(dict.fromkeys(head.columns))
