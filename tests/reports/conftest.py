@@ -1,5 +1,6 @@
 import shutil
 
+import browsing
 import polars as pl
 import pytest
 from support import planted
@@ -22,7 +23,7 @@ def run_folder(tmp_path_factory):
         paper=pl.format("paper {}", row % 2),
     )
     folder = tmp_path_factory.mktemp("reports") / "run"
-    options = {"topics": 8, "sweeps": 100, "page_words": 50, "treatment": "loo-05", "max_doc_share": 1}
+    options = {"topics": 8, "sweeps": 100, "page_words": 50, "treatment": "loo-05", "thin_common": 0}
     authorless.fit(table, folder, source=("author", "paper"), baseline=True, **options)
     return folder
 
@@ -38,58 +39,57 @@ def own_run(run_folder, tmp_path):
     return shutil.copytree(run_folder, tmp_path / "run")
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
-    if (program := shutil.which("chromium")) is None:
-        pytest.skip("needs chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program)
-        yield browser
-        browser.close()
+@pytest.fixture(scope="session")
+def browsers(tmp_path_factory):
+    """Each browser is started once, when a test first asks for it."""
+    running = {}
+
+    def browser(name):
+        if missing := browsing.lacking(name):
+            pytest.skip(f"needs {' and '.join(missing)} on the PATH")
+        if name not in running:
+            running[name] = browsing.started(name, tmp_path_factory.mktemp("downloads"))
+        return running[name]
+
+    yield browser
+    for each in running.values():
+        each.quit()
 
 
-class Reader:
-    """Someone with a report open, offline. `complaints` has every error, warning, dialog and request."""
+def opener(browser):
+    readers = []
 
-    def __init__(self, browser, path, **device):
-        self.page, self.complaints, address = browser.new_page(offline=True, **device), [], path.as_uri()
-        self.page.set_default_timeout(20_000)
-        self.page.on("console", lambda message: self.complaints.append(message.text))
-        self.page.on("pageerror", self.complaints.append)
-        self.page.on("dialog", self.complaints.append)
-        self.page.on("request", lambda sent: sent.url.startswith(address) or self.complaints.append(sent.url))
-        self.page.goto(address)
-        self.wait()
+    def open_page(page, **size):
+        readers.append(browsing.Reader(browser, page if isinstance(page, str) else page.as_uri(), **size))
+        return readers[-1]
 
-    def wait(self):
-        self.page.wait_for_function("() => document.body.dataset.shown === location.hash")
-        return self.page.locator("article:visible")
-
-    def go(self, address):
-        self.page.evaluate("address => location.hash = address", address)
-        return self.wait()
-
-    def click(self, selector):
-        self.page.locator(selector).filter(visible=True).first.click()
-        return self.wait()
-
-    def rows(self, selector):
-        """The text of each cell in some rows."""
-        read = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
-        return self.page.locator(f"{selector} tr").filter(visible=True).evaluate_all(read)
+    yield open_page
+    assert [complaint for reader in readers for complaint in reader.close()] == []
 
 
 @pytest.fixture
-def opened(chromium):
-    """Opens a report. The test fails if the page complains."""
-    readers = []
+def opened(browsers):
+    """Opens a file or an address in Chromium. The test fails if the page complains."""
+    yield from opener(browsers("chromium"))
 
-    def open_report(path, **device):
-        readers.append(Reader(chromium, path, **device))
-        return readers[-1]
 
-    yield open_report
-    for reader in readers:
-        reader.page.close()
-        assert reader.complaints == []
+@pytest.fixture(params=browsing.PROGRAMS)
+def opened_in_each(browsers, request):
+    """The same, in each browser."""
+    yield from opener(browsers(request.param))
+
+
+@pytest.fixture(scope="session")
+def served(run_folder, tmp_path_factory):
+    """The workbench of a copy of the run, which tests leave as it is."""
+    with authorless.open(
+        shutil.copytree(run_folder, tmp_path_factory.mktemp("served") / "run"), browser=False
+    ) as bench:
+        yield bench
+
+
+@pytest.fixture
+def workbench(own_run):
+    """The workbench of `own_run`, to change."""
+    with authorless.open(own_run, browser=False) as bench:
+        yield bench

@@ -32,6 +32,6 @@ def test_the_table_keeps_the_formula_and_the_terminal_explains_it(saved, capsys,
 def test_the_report_does_not_blame_a_source_for_a_dwindled_topic(saved, opened):
     reader = opened(saved[1] / "report.html")
     assert [row[-1] for row in reader.rows("#topics tbody")[1:]] == ["mostly Author aa", "dwindled", "empty"]
-    text = reader.go("#topic/2").inner_text()
+    text = reader.go("topic/2").text()
     assert "It has dwindled" in text
     assert "belongs mostly" not in text

@@ -1,5 +1,7 @@
 import base64
+import errno
 import re
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
@@ -16,13 +18,14 @@ SHOWN = {
     ("trace",): "Sweep",
     ("words", 0, "frex"): "Topic 0",
     ("prevalence", 0): "1904",
-    ("prevalence", 0, "sent"): "March",
+    ("prevalence", 0, "sent"): "Jan 2020",
     ("prevalence", 0, "paper"): "paper 1",
     ("prevalence", (5, 2)): "5 · ",
     ("prevalence", None, "sent"): "7 · ",
     ("prevalence", "5, 2", "source"): "Author ae",
     ("source", "paper 1", "paper"): "theme",
-    ("word", "themeaaab"): "cut-off",
+    ("word", "nameaaaa"): "cut-off",
+    ("word", "nameaaaa", "paper"): "paper 1",
     ("document", "shelf/0.txt"): "Page",
     ("document", "shelf/40.txt"): "stock",
 }
@@ -97,3 +100,26 @@ def test_the_name_of_the_file_decides_its_format(model, tmp_path, name, start):
 def test_a_wrong_request_is_answered_with_what_there_is(model, call, message):
     with pytest.raises(UserError, match=message):
         figure(model, *call)
+
+
+def test_a_long_name_with_a_control_character_is_drawn_whole_beside_the_axis_title(model, tmp_path):
+    name = "The sea, its ships and all who sail in them,\x0bfrom the first page to the very last one"
+    named, calls = (
+        model.named({2: name}),
+        [("map",), ("prevalence", None), ("prevalence", [2, 3]), ("source", "Author aa")],
+    )
+    charts = {tmp_path / f"{n}.svg": figure(named, *call) for n, call in enumerate(calls)}
+    for path in save_figures(charts):
+        texts = list(ElementTree.parse(path).getroot().itertext())
+        assert name.replace("\x0b", " ") in " ".join(texts)
+        assert ("year" in texts) == (path.stem in "12")
+
+
+def test_a_full_disk_is_named_and_leaves_no_file(run_folder, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_bytes", full)
+    ended = run("figure", run_folder, "trace", "-o", tmp_path / "a.png")
+    assert (ended.status, list(tmp_path.iterdir())) == (1, [])
+    assert f"there is no room in {str(tmp_path)!r}" in ended.err

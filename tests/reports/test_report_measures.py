@@ -21,7 +21,8 @@ from authorless.measure.sources import word_entropy
 from authorless.measure.topic_map import layout, likeness
 from authorless.measure.word_rates import word_rates
 from authorless.measure.words import top_words
-from authorless.run import passages
+from authorless.reports.marking import marked_passages
+from authorless.run.passages import PassageFinder, PassageQuery
 from authorless.settings.treatment_names import Treatment
 from authorless.treat.subsample import NO_RATES, subsample
 
@@ -36,9 +37,9 @@ def state_of(*pages):
 def test_mixed_rankings_put_an_exclusive_word_before_a_common_one_and_mark_one_sources_words():
     shared = "said said said said sea sea sea rare "
     state = state_of(("a", 0, shared + "ahab ahab"), ("b", 0, shared), ("b", 1, "said rare " * 40))
-    ranked = ranked_words(state, top_words(state), 20).filter(topic=0)
+    ranked = ranked_words(state, top_words(state), 20, top_words(state, 1)).filter(topic=0)
     first = dict(ranked.group_by("by").agg(pl.first("word")).rows())
-    assert first == {"probability": "said", "relevance": "sea", "frex": "sea"}
+    assert first == {"probability": "said", "telling": "said", "relevance": "sea", "frex": "sea"}
     assert set(ranked.filter("one_source")["word"]) == {"ahab"}
 
 
@@ -108,7 +109,7 @@ def test_a_word_has_the_papers_gamma_and_cut_off():
     rates = np.array([0, 200, 400, 3000])
     mean, variance = rates.mean(), rates.var(ddof=1)
     cutoff = stats.gamma.ppf(0.95, mean**2 / variance, scale=variance / mean)
-    assert found.words.row(0) == pytest.approx(("sea", 36, 3, mean, variance**0.5, cutoff))
+    assert found.words.row(0) == pytest.approx(("sea", 3, mean, variance**0.5, cutoff, "source"))
     assert found.sources.select("source", "rate").rows() == [("d", 3000), ("c", 400)]
 
 
@@ -120,19 +121,18 @@ def test_rates_are_those_before_thinning_and_the_cut_off_is_what_thinning_leaves
     found = word_rates(thinned.corpus, thinned.rates, drawn_as, names["word"], rows=1000)
     assert (thinned.corpus.index_of(names["word"]) < 0).any()  # some are gone altogether
     assert sorted(found.sources.select("word", "count").rows()) == sorted(names.select("word", "count").rows())
-    assert found.words["cutoff"].to_list() == pytest.approx([2 / 800 * 10_000] * 25)  # two free tokens of 800
+    left = names.sort("word").select(pl.col("count") - pl.col("removed")).to_series()
+    tokens = [2] * 25 if drawn_as.method == "loo" else left  # the formula leaves two tokens free
+    assert found.words["cutoff"].to_list() == pytest.approx([n / 800 * 10_000 for n in tokens])
 
 
-def test_a_long_page_is_cut_to_where_the_topic_is_and_copies_are_shown_once():
+def test_marks_keep_to_their_words_in_a_passage_that_is_cut_from_a_long_page():
     texts = ["Plain filler. " * 400 + "The Whale, the WHALE! " + "More filler. " * 400] * 2
-    model = authorless.fit(
-        texts, ids=["a", "b"], topics=2, sweeps=0, page_words=0, treatment="none", max_doc_share=1, min_docs=1
-    )
+    options = {"page_words": 0, "treatment": "none", "thin_common": 0, "min_docs": 1}
+    model = authorless.fit(texts, ids=["a", "b"], topics=2, sweeps=0, **options)
     whale = model.corpus.vocabulary.index_of("whale")
     state = replace(model.state, topic=(model.corpus.word == whale).astype(np.uint16))
-    pages = passages.best_pages(state, Shares.from_counts(state.page_topic, state.alpha), 4)
-    [(text, cut, marks)] = passages.passages(state, pages.filter(topic=1)).select("text", "cut", "marks").rows()
-    assert cut
-    assert text in texts[0]
-    assert len(text) <= passages.LONGEST
-    assert [text[start : start + length] for start, length, _ in np.reshape(marks, (-1, 3))] == ["Whale", "WHALE"]
+    model = authorless.Model(replace(model.job, state=state))
+    [(text, marks)] = marked_passages(model.job, PassageFinder(model).find(PassageQuery(1), 1))["text", "marks"].rows()
+    assert len(text) < len(texts[0]) / 2
+    assert [text[start : start + length] for start, length, *_ in np.reshape(marks, (-1, 4))] == ["Whale", "WHALE"]

@@ -1,4 +1,4 @@
-"""Showing a model, at the command line: `report` and `figure`."""
+"""Showing a model, at the command line: `open`, `report` and `figure`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +10,28 @@ from authorless.cli.closing import say_where
 from authorless.cli.options import Output, Overwrite, Run, one_of, with_options
 from authorless.cli.output import say
 from authorless.settings import ComputeSettings
+
+Port = Annotated[
+    int | None, typer.Option(help="Where to listen on this machine. A free port if not given.", metavar="N")
+]
+Browser = Annotated[bool, typer.Option("--browser/--no-browser", help="Open the address in a web browser.")]
+
+
+def open(run: Run, port: Port = None, browser: Browser = True) -> None:
+    """Read and search the texts, and name, merge and drop topics, in your browser.
+
+    Example: authorless open run
+    """
+    workbench = authorless.open(run, port=port, browser=browser)
+    print(workbench.url, flush=True)
+    say("The workbench is open at that address, on this machine only. Press Ctrl-C to close it.")
+    try:
+        workbench.wait()
+    except KeyboardInterrupt as interrupt:
+        stale = " To bring the tables up to date, run `authorless report` on it." * workbench.tables_are_stale
+        interrupt.add_note(f"Your changes are saved in {str(run)!r}.{stale}")
+        raise
+
 
 Labels = Annotated[
     Path | None,

@@ -17,13 +17,14 @@ PER = 10_000  # rates are per so many tokens
 MOST_SOURCES = 40  # for one word
 
 
-class WordRates(NamedTuple):
+class SourceRates(NamedTuple):
     """Rates are per `PER` tokens of a source.
 
     Attributes:
-        words: `word`, its `count`, the number of `sources` that use it, the `mean` and standard `deviation` of the
-            gamma fitted to its rates, and the `cutoff`.
-        sources: for each word's heaviest users, `word`, `source`, `count`, `rate` and `stop_rate`.
+        words: `word`, the number of its `users`, the `mean` and standard `deviation` of the gamma fitted to its rates,
+            the `cutoff`, and the `source_column`.
+        sources: for each word's heaviest users, `word`, `source`, `count`, `rate`, the uses `removed` by subsampling,
+            the share `lost` that those are, and the `source_column`.
     """
 
     words: pl.DataFrame
@@ -35,27 +36,31 @@ def current_names(corpus: Corpus, words: pl.Series) -> pl.Series:
     return corpus.vocabulary.gather(pl.Series(corpus.index_of(words)).replace(-1, None)).fill_null(words)
 
 
-def _counts_before_thinning(corpus: Corpus, words: pl.Series) -> sparse.csr_array:
-    """Sources by words. A last row has the tokens of no known source, and a last column all other words."""
-    prepared, sources = corpus.prepared, corpus.sources()
-    shape = len(sources) + 1, len(words) + 1
-    column = positions(current_names(corpus, prepared.vocabulary), words) % shape[1]
+def _counts_before_thinning(corpus: Corpus, words: pl.Series, source_column: str) -> sparse.csr_array:
+    """Sources by words. A last column has all other words."""
+    prepared, sources = corpus.prepared, corpus.sources(source_column)
+    column = positions(current_names(corpus, prepared.vocabulary), words)
     # A page that was too short from the start was never subsampled; one that subsampling made short was.
-    row = np.where(prepared.lengths >= corpus.preparation.min_tokens, sources.of_page % shape[0], -1)
+    row = np.where(prepared.lengths >= corpus.preparation.min_tokens, sources.of_page, -1)
+    asked, shape = column >= 0, (len(sources), len(words) + 1)
 
     def count(shard: Shard) -> sparse.csr_array:
-        fate, source = corpus.fate[shard.tokens], shard.spread(row)
-        source[(fate == Fate.STOPPED) | (fate == Fate.DUPLICATE)] = -1
-        return tally(source, column[prepared.word[shard.tokens]], shape)
+        fate, word = corpus.fate[shard.tokens], prepared.word[shard.tokens]
+        counted = (fate != np.uint8(Fate.STOPPED)) & (fate != np.uint8(Fate.DUPLICATE))
+        ours, of_page = counted & asked[word], row[shard.pages]
+        others = np.bincount(of_page + 1, shard.count(counted & ~ours), len(sources) + 1)[1:].astype(np.int64)
+        last = sparse.csr_array((others, (np.arange(len(others)), np.full(len(others), len(words)))), shape=shape)
+        return tally(np.repeat(of_page, shard.count(ours)), column[word[ours]], shape) + last
 
     return total(parallel.each(count, zip(prepared.shards), local=True))
 
 
-def _stop_rates(corpus: Corpus, removed: pl.DataFrame) -> pl.DataFrame:
-    """One rate for each source and word: rates applied in turn compound, and of merged words the highest holds."""
-    rates = removed.filter(pl.col("source_column") == "source")
-    rates = rates.group_by("source", "word").agg(stop_rate=1 - (1 - pl.col("stop_rate")).product())
-    return rates.with_columns(word=current_names(corpus, rates["word"])).group_by("source", "word").max()
+def _losses(corpus: Corpus, removed: pl.DataFrame, source_column: str) -> pl.DataFrame:
+    """The tokens `removed` from each source and word, in all rounds of subsampling and all forms of a stem."""
+    rates = removed.filter(source_column=source_column)
+    return (
+        rates.with_columns(word=current_names(corpus, rates["word"])).group_by("source", "word").agg(pl.sum("removed"))
+    )
 
 
 def _fit(usage: Usage, heaviest: Array, treatment: Treatment) -> tuple[Array, Array, Array]:
@@ -71,16 +76,18 @@ def _fit(usage: Usage, heaviest: Array, treatment: Treatment) -> tuple[Array, Ar
     return mean, variance + mean / usage.size[heaviest], cutoff
 
 
-def word_rates(corpus: Corpus, removed: pl.DataFrame, treatment: Treatment, words: pl.Series, rows: int) -> WordRates:
-    """The rates of some words in the first source column, with as many sources for each as fit in so many `rows`.
+def word_rates(
+    corpus: Corpus, removed: pl.DataFrame, treatment: Treatment, words: pl.Series, rows: int, column: str = "source"
+) -> SourceRates:
+    """The rates of some words in a source column, with as many sources for each as fit in so many `rows`.
 
     For the paper's treatments the gamma is fitted to all sources. For ours it is the one that the word's heaviest
     user was tested against, which leaves that source out. Where no formula gives the cut-off, it is the rate that
     thinning leaves to the heaviest user of those thinned.
     """
-    counts = _counts_before_thinning(corpus, words)
+    counts = _counts_before_thinning(corpus, words, column)
     with np.errstate(invalid="ignore"):  # with no known source there is no mean
-        usage = Usage(counts[:-1])
+        usage = Usage(counts)
     by_word = with_entries(usage.counts, np.arange(usage.counts.nnz)).T.tocsr()
     ranks = np.empty(by_word.nnz, np.int64)
     ranks[by_word.data] = ranks_in_rows(with_entries(by_word, usage.frequency[by_word.data]))
@@ -89,24 +96,27 @@ def word_rates(corpus: Corpus, removed: pl.DataFrame, treatment: Treatment, word
     listed, heaviest = by_word.data[(asked & (ranks < most))[by_word.data]], asked & (ranks == 0)
     columns = {
         "word": words.gather(usage.word[listed]),
-        "source": corpus.sources().names.gather(rows_of(usage.counts)[listed]),
+        "source": corpus.sources(column).names.gather(rows_of(usage.counts)[listed]),
         "count": usage.counts.data[listed],
         "rate": usage.frequency[listed] * PER,
     }
-    sources = pl.DataFrame(columns).join(_stop_rates(corpus, removed), ["source", "word"], "left")
-    sources = sources.with_columns(pl.col("stop_rate").fill_null(0))
+    sources = pl.DataFrame(columns).join(_losses(corpus, removed, column), ["source", "word"], "left")
+    sources = sources.with_columns(pl.col("removed").fill_null(0)).with_columns(
+        lost=pl.col("removed") / pl.col("count"), source_column=pl.lit(column)
+    )
     sources = sources.sort("word", "rate", "source", descending=[False, True, False])
-    left = (pl.col("rate") * (1 - pl.col("stop_rate"))).first()
-    effective = sources.filter(pl.col("stop_rate") > 0).group_by("word").agg(effective=left)
+    left = (pl.col("rate") * (1 - pl.col("lost"))).first()
+    effective = sources.filter(pl.col("lost") > 0).group_by("word").agg(effective=left)
     mean, variance, cutoff = _fit(usage, heaviest, treatment)
     fitted = {"mean": mean * PER, "deviation": np.sqrt(variance) * PER, "cutoff": cutoff * PER}
     table = (
-        pl.DataFrame({"word": words, "count": counts.sum(axis=0)[:-1], "sources": usage.users[:-1]})
+        pl.DataFrame({"word": words, "users": usage.users[:-1]})
+        .filter(pl.col("users") > 0)
         .join(pl.DataFrame({"word": words.gather(usage.word[heaviest]), **fitted}, nan_to_null=True), "word", "left")
         .join(effective, "word", "left")
         .with_columns(pl.col("cutoff").fill_null(pl.col("effective")))
     )
-    return WordRates(table.drop("effective").sort("count", "word", descending=[True, False]), sources)
+    return SourceRates(table.drop("effective").with_columns(source_column=pl.lit(column)).sort("word"), sources)
 
 
 def word_topics(state: State, words: pl.Series, most: int) -> pl.DataFrame:

@@ -36,10 +36,10 @@ def vega() -> str:
 
 
 def _build_figures() -> str:
-    from authorless.reports.charts import specifications
+    from authorless.reports.charts import unchecked
     from authorless.reports.definitions import FIGURES
 
-    return json.dumps(specifications(FIGURES))
+    return json.dumps({name: unchecked(define) for name, define in FIGURES.items()})
 
 
 @cache

@@ -1,13 +1,12 @@
 """Altair charts in the shared theme: for a notebook, for a page, and as files."""
 
 import base64
-import io
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -23,6 +22,7 @@ from authorless.store.files import claim_file, replacing
 
 Chart = Any  # any top-level Altair chart; they share no public base class
 FORMATS = "svg", "png", "pdf"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def themed(chart: Chart) -> Chart:
@@ -43,11 +43,36 @@ def _displayed(chart: Chart, **wanted: Any) -> Any:
     return {"image/png": png}, {"image/png": {"width": width}}
 
 
+def _drawable(value: Any) -> Any:
+    """Vega-Lite with a space for each character that SVG, through which all figures are drawn, cannot hold."""
+    if isinstance(value, dict):
+        return {_drawable(key): _drawable(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_drawable(inner) for inner in value]
+    return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
+
+
+def _drawn(orders: list[tuple[Chart, str]]) -> list[bytes]:
+    """Charts in some formats. One process draws them all, as it takes half a second to start."""
+    with alt.data_transformers.enable("default", max_rows=None):
+        figures = json.dumps([(_drawable(chart.to_dict()), kind) for chart, kind in orders])
+    done = subprocess.run(
+        [sys.executable, "-P", drawing.__file__], input=figures.encode(), capture_output=True, check=False
+    )
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise OSError(f"a figure could not be drawn: {cause}")
+    return list(map(base64.b64decode, done.stdout.split()))
+
+
 def picture(chart: Chart) -> tuple[str, int]:
     """A chart as a PNG in base64, sharp on a fine screen, and the width to show it at."""
-    chart.save(file := io.BytesIO(), "png", scale_factor=2)
-    width = int.from_bytes(file.getvalue()[16:20])  # the first field of a PNG's header
-    return base64.b64encode(file.getvalue()).decode(), width // 2
+    import vl_convert
+
+    with alt.data_transformers.enable("default", max_rows=None):
+        png = vl_convert.vegalite_to_png(_drawable(chart.to_dict()), scale=2)
+    width = int.from_bytes(png[16:20])  # the first field of a PNG's header
+    return base64.b64encode(png).decode(), width // 2
 
 
 def specification(chart: Chart) -> dict[str, Any]:
@@ -69,21 +94,16 @@ def save_figure(chart: Chart, path: str | os.PathLike[str]) -> Path:
 
 
 def save_figures(charts: Mapping[Any, Chart]) -> list[Path]:
-    """Save each chart at its path. One process draws them all, as it takes half a second to start."""
-    paths, orders = [], []
-    with ExitStack() as stack, alt.data_transformers.enable("default", max_rows=None):
-        for path, chart in charts.items():
-            kind = figure_format(path)
-            paths.append(claim_file(path, overwrite=True))
-            orders.append((chart.to_dict(), kind, str(stack.enter_context(replacing(paths[-1])))))
-        command = [sys.executable, "-P", drawing.__file__]
-        done = subprocess.run(command, input=json.dumps(orders).encode(), capture_output=True, check=False)
-        if done.returncode:
-            raise OSError(f"a figure could not be drawn: {done.stderr.decode(errors='replace')[-500:]}")
+    """Save each chart at its path."""
+    orders = [(chart, figure_format(path)) for path, chart in charts.items()]
+    paths = [claim_file(path, overwrite=True) for path in charts]
+    for path, figure in zip(paths, _drawn(orders), strict=True):
+        with replacing(path) as temporary:
+            temporary.write_bytes(figure)
     return paths
 
 
-def specifications(definitions: Mapping[str, Callable[[], Chart]]) -> dict[str, dict[str, Any]]:
-    """Build charts that the tests have validated, without Altair's slow check of each part."""
+def unchecked(define: Callable[[], Chart]) -> dict[str, Any]:
+    """Build a chart that the tests have validated, as Vega-Lite, without Altair's slow check of each part."""
     with debug_mode(False):
-        return {name: specification(define()) for name, define in definitions.items()}
+        return specification(define())

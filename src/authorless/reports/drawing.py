@@ -1,11 +1,11 @@
-"""A script that draws figures: a JSON list of [Vega-Lite, format, path] on its standard input.
+"""A script that draws figures: a JSON list of [Vega-Lite, format] comes in, and a line of base64 for each goes out.
 
 vl-convert holds the GIL while it draws, for seconds, so in our own process it would leave Ctrl-C unanswered.
 """
 
+import base64
 import json
 import sys
-from pathlib import Path
 
 if __name__ == "__main__":
     import vl_convert
@@ -15,5 +15,5 @@ if __name__ == "__main__":
         "png": lambda figure: vl_convert.vegalite_to_png(figure, ppi=300),
         "pdf": vl_convert.vegalite_to_pdf,
     }
-    for figure, kind, path in json.load(sys.stdin.buffer):
-        Path(path).write_bytes(DRAW[kind](figure))
+    for figure, kind in json.load(sys.stdin.buffer):
+        print(base64.b64encode(DRAW[kind](figure)).decode())

@@ -1,27 +1,19 @@
-"""The tables behind the report's views of sources, words and documents.
-
-Each kind has a limit, so that the file stays small at any size of corpus. Entries that a topic's view names go first,
-then the largest.
-"""
+"""The tables behind the views of sources and documents: of those that a file has room for, or of any one."""
 
 import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array, positions
 from authorless.measure.prevalence import along_pages, leading_topics
-from authorless.measure.shares import status
-from authorless.measure.word_rates import WordRates, current_names, word_rates, word_topics
+from authorless.measure.word_rates import current_names
 from authorless.reports.columns import Columns
+from authorless.reports.topic_tables import Tables
 from authorless.run.results import Results
-from authorless.settings.treatment_names import Treatment
 
-SOURCES, DOCUMENTS, WORDS = 2_000, 8_000, 12_000
+SOURCES, DOCUMENTS = 2_000, 8_000  # in a file
 DOCUMENT_BYTES = 2_000_000  # of ids and metadata
-THINNED_ROWS, RATE_ROWS, STRETCH_ROWS = 40_000, 300_000, 200_000
-THINNED_WORDS, STRETCHES = 200, 100  # for one source, and one document
-TOPICS, WORD_TOPICS = 8, 5  # for one source or document, and one word
-
-Tables = dict[str, pl.DataFrame]
+THINNED_ROWS, STRETCH_ROWS = 40_000, 200_000
+THINNED_WORDS, STRETCHES, TOPICS = 200, 100, 8  # for one source or document
 
 
 def _chosen(sizes: Array, named: Array, most: int) -> Array:
@@ -30,81 +22,74 @@ def _chosen(sizes: Array, named: Array, most: int) -> Array:
     return rows[np.argsort(-sizes[rows], kind="stable")]
 
 
-def source_tables(results: Results, named: pl.Series) -> Tables:
-    """`sources`, `source_topics` and `source_words`, for every `source_column`."""
-    columns = results.corpus.catalogue.source_columns
-    parts = [_of_column(results, column, named, len(columns)) for column in columns]
-    return {name: pl.concat(part[name] for part in parts) for name in parts[0]}
+def main_topics(results: Results, group_of_document: Array, groups: Array) -> pl.DataFrame:
+    """`topic` and `share` for some groups of documents, each as its `row`. Only their own pages are looked at."""
+    number = np.full(max(group_of_document.max(initial=0), groups.max(initial=0)) + 2, -1)
+    number[groups] = np.arange(len(groups))
+    shares = results.shares_by(number[group_of_document], len(groups))
+    topics = leading_topics(shares, np.arange(len(groups)), TOPICS).filter(pl.col("share") > 0)
+    return topics.with_columns(row=groups[topics["row"]].astype(np.int64))
 
 
-def _of_column(results: Results, column: str, named: pl.Series, columns: int) -> Tables:
-    sources = results.corpus.sources(column)
-    sizes = pl.concat(chunk.select(pl.exclude("^topic_.*$")) for chunk in results.source_chunks(column))
-    rows = _chosen(sizes["tokens"].to_numpy(), positions(named, sources.names), SOURCES // columns)
-    topics = leading_topics(results.shares_by(sources.of_document, len(sources)), rows, TOPICS)
-    thinned = results.removed.filter(pl.col("source_column") == column).join(sizes[rows], "source", "semi")
-    table = sizes[rows].join(thinned.group_by("source").len("thinned"), "source", "left", maintain_order="left")
-    most = min(THINNED_ROWS // columns // max(len(rows), 1), THINNED_WORDS)
+def source_sizes(results: Results) -> pl.DataFrame:
+    """The sizes of every source of every `source_column`."""
+    parts = (
+        chunk.select("source", "documents", "tokens", "tokens_removed", source_column=pl.lit(column))
+        for column in results.corpus.catalogue.source_columns
+        for chunk in results.source_chunks(column)
+    )
+    return pl.concat(parts).with_columns(removed_share=pl.col("tokens_removed") / pl.col("tokens"))
+
+
+def held_sources(sizes: pl.DataFrame, named: pl.Series) -> pl.DataFrame:
+    """The rows of `source_sizes` that a file has room for. Those that a topic's view names go first."""
+    return sizes[
+        _chosen(sizes["tokens"].to_numpy(), sizes["source"].is_in(named.implode()).arg_true().to_numpy(), SOURCES)
+    ]
+
+
+def source_tables(results: Results, sizes: pl.DataFrame) -> Tables:
+    """`sources`, `source_topics` and `source_words`, for some rows of `source_sizes`."""
+    key, parts = ["source_column", "source"], []
+    for column in results.corpus.catalogue.source_columns:
+        sources = results.corpus.sources(column)
+        rows = positions(sizes.filter(source_column=column)["source"], sources.names)
+        topics = main_topics(results, sources.of_document, rows)
+        parts.append(topics.with_columns(source=sources.names.gather(topics["row"]), source_column=pl.lit(column)))
+    thinned = results.removed.filter(pl.col("removed") > 0).join(sizes, key, "semi")
     words = thinned.sort("removed", "word", "stop_rate", descending=[True, False, False])
-    words = words.filter(pl.int_range(pl.len()).over("source") < most)
-    tables = {
-        "sources": table.with_columns(removed_share=pl.col("tokens_removed") / pl.col("tokens")),
-        "source_topics": topics.with_columns(source=sources.names.gather(topics["row"])).drop("row"),
-        "source_words": words.with_columns(now=current_names(results.corpus, words["word"])),
-    }
-    return {name: table.with_columns(source_column=pl.lit(column)) for name, table in tables.items()}
-
-
-def document_pages(results: Results, topics: pl.DataFrame) -> pl.DataFrame:
-    """The `topics` of those documents that have several pages, along as many stretches as there is room for."""
-    pages = np.bincount(results.corpus.page_document)[topics["row"]]
-    fitting = (n for n in range(STRETCHES, 2, -1) if np.minimum(pages[pages > 1], n).sum() <= STRETCH_ROWS)
-    return along_pages(results.page_shares, results.corpus, topics.filter(pages > 1), next(fitting, 2))
-
-
-def document_tables(columns: Columns, named: pl.Series) -> Tables:
-    """`documents`, `document_topics` and `document_pages`."""
-    results, corpus, ids = columns.results, columns.results.corpus, columns.documents["id"]
-    wanted = positions(named, ids)
-    rows = _chosen(columns.tokens, wanted, DOCUMENTS)
-    table = columns.describe(rows).with_columns(columns.details(rows))
-    size = sum(int(column.str.len_bytes().sum()) for column in table)
-    kept = np.sort(
-        _chosen(columns.tokens[rows], np.flatnonzero(np.isin(rows, wanted)), len(rows) * DOCUMENT_BYTES // size)
-    )
-    rows = rows[kept]
-    table = table[kept].with_columns(
-        inferred=status(corpus.by_document(corpus.lengths), results.document_shares).gather(rows) == "inferred",
-        tokens=columns.tokens[rows],
-        pages=np.bincount(corpus.page_document)[rows],
-    )
-    topics = leading_topics(results.document_shares, rows, TOPICS)
-    by_row = {"document_topics": topics, "document_pages": document_pages(results, topics)}
-    return {"documents": table} | {
-        name: part.with_columns(document=ids.gather(part["row"])).drop("row") for name, part in by_row.items()
-    }
-
-
-def thinning(results: Results) -> Treatment:
-    """The subsampling to draw words against: the first that was applied, or else the paper's."""
-    names = results.settings.treat.treatment, *(edit.treatment or "none" for edit in results.job.edits)
-    return Treatment.named(next((name for name in names if name != "none"), "cp-05"))
-
-
-def rates(results: Results, words: pl.Series) -> WordRates:
-    """Some words' rates in each source."""
-    return word_rates(results.corpus, results.removed, thinning(results), words, RATE_ROWS)
-
-
-def word_tables(results: Results, named: pl.Series, thinned: pl.Series) -> Tables:
-    """`words`, `word_sources` and `word_topics`. A third of the room is for the most thinned words."""
-    corpus = results.corpus
-    commonest = corpus.vocabulary.gather(np.argsort(-corpus.word_counts, kind="stable")[:WORDS])
-    thinned = thinned.unique(maintain_order=True)
-    words = pl.concat([thinned.head(WORDS // 3), named, commonest, thinned]).unique(maintain_order=True).head(WORDS)
-    found = rates(results, words)
+    words = words.filter(pl.int_range(pl.len()).over(key) < min(THINNED_ROWS // max(len(sizes), 1), THINNED_WORDS))
     return {
-        "words": found.words.filter(pl.col("count") > 0),
-        "word_sources": found.sources,
-        "word_topics": word_topics(results.state, words, WORD_TOPICS),
+        "sources": sizes.join(thinned.group_by(key).len("thinned"), key, "left", maintain_order="left"),
+        "source_topics": pl.concat(parts).drop("row"),
+        "source_words": words.with_columns(now=current_names(results.job.whole.corpus, words["word"])),
+    }
+
+
+def document_sizes(columns: Columns, rows: Array) -> pl.DataFrame:
+    """The `document` (its id), `title`, `source`, `details`, `tokens` and `pages` of some documents."""
+    pages = np.bincount(columns.results.job.corpus.page_document)
+    return columns.describe(rows).with_columns(columns.details(rows), tokens=columns.tokens[rows], pages=pages[rows])
+
+
+def held_documents(columns: Columns, named: pl.Series) -> Array:
+    """The rows of the documents that a file has room for. Those that a topic's view names go first."""
+    wanted = positions(named, columns.documents["id"])
+    rows = _chosen(columns.tokens, wanted, DOCUMENTS)
+    texts = document_sizes(columns, rows).select(pl.col(pl.String).str.len_bytes().sum())
+    room = len(rows) * DOCUMENT_BYTES // max(sum(texts.row(0)), 1)
+    return rows[np.sort(_chosen(columns.tokens[rows], np.flatnonzero(np.isin(rows, wanted)), room))]
+
+
+def document_tables(columns: Columns, rows: Array, stretches: int = STRETCHES) -> Tables:
+    """`documents`, `document_topics`, and `document_pages` in as many `stretches` as there is room for."""
+    results, corpus = columns.results, columns.results.job.corpus
+    topics = main_topics(results, np.arange(len(corpus.documents)), rows)
+    pages = np.bincount(corpus.page_document)[topics["row"]]
+    fitting = (n for n in range(stretches, 2, -1) if np.minimum(pages[pages > 1], n).sum() <= STRETCH_ROWS)
+    along = along_pages(results.page_shares, corpus, topics.filter(pages > 1), next(fitting, 2))
+    inferred = (corpus.by_document(corpus.lengths)[rows] == 0) & np.isin(rows, topics["row"])
+    return {"documents": document_sizes(columns, rows).with_columns(inferred=inferred)} | {
+        name: part.with_columns(document=columns.documents["id"].gather(part["row"])).drop("row")
+        for name, part in {"document_topics": topics, "document_pages": along}.items()
     }

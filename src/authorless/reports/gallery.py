@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import positions
-from authorless.measure.prevalence import leading_topics
 from authorless.measure.word_rates import current_names
-from authorless.reports import definitions, entry_tables, several_topics, topic_tables
+from authorless.reports import definitions, entry_tables, groups, several_topics, topic_tables
 from authorless.reports.charts import Chart, themed
 from authorless.reports.columns import Columns
 from authorless.reports.overview_tables import before_after_rows, map_rows, trace_rows
+from authorless.reports.word_tables import WordAccounts
 from authorless.run.results import Results
 from authorless.runtime.errors import UserError, listing
 
@@ -32,16 +32,17 @@ def _find(kind: str, value: Any, among: pl.Series) -> int:
 
 
 def _topic(results: Results, topic: Any) -> int:
-    last = results.state.topic_count - 1
+    last = len(results.job.grouping.target) - 1
     if not re.fullmatch("[0-9]{1,9}", str(topic)) or int(topic) > last:
         raise UserError(f"The model has no topic {topic!r}. Its topics are numbered from 0 to {last}.")
+    results.job.grouping.require(int(topic), "The figure")
     return int(topic)
 
 
 def _topics(results: Results, given: Any) -> list[int]:
     """One topic, several in a list or between commas, or all."""
     if given is None:
-        given = range(results.state.topic_count)
+        given = results.listed["topic"]
     elif isinstance(given, str):
         given = given.replace(",", " ").split()
     topics = list(
@@ -55,11 +56,12 @@ def _topics(results: Results, given: Any) -> list[int]:
 
 
 def _topic_title(results: Results, topic: int, how: str = "") -> str:
-    return f"Topic {topic}{how}: {topic_tables.names(results)['name'][topic]}"
+    return f"Topic {topic}{how}: {topic_tables.names(results).filter(topic=topic)['name'].item()}"
 
 
 def _map(results: Results) -> Drawing:
-    return definitions.topic_map(), map_rows(topic_tables.topics(results)), "Topics with like words lie close together"
+    rows = map_rows(topic_tables.topics(Columns(results)))
+    return definitions.topic_map(), rows, "Topics with like words lie close together"
 
 
 def _before_after(results: Results) -> Drawing:
@@ -76,7 +78,7 @@ def _words(results: Results, topic: Any, by: str = "probability") -> Drawing:
     topic, words = _topic(results, topic), topic_tables.topic_words(results)
     _find("ranking", by, words["by"].unique(maintain_order=True))
     rows = words.filter(topic=topic, by=by).select(value="word", share="probability")
-    return definitions.ranking(), rows, _topic_title(results, topic)
+    return definitions.bars(), rows, _topic_title(results, topic)
 
 
 def _prevalence(results: Results, topic: Any = None, by: str | None = None) -> Drawing:
@@ -85,15 +87,18 @@ def _prevalence(results: Results, topic: Any = None, by: str | None = None) -> D
         raise UserError("The documents have no column to draw a topic by. Fit with --metadata, --time or --source.")
     by = columns.varied[0 if by is None else _find("column", by, pl.Series(columns.varied))]
     how = " over time" if by == "time" else f" by {by}"
+    column, shares = columns.documents[by], results.document_shares
     if len(topics) == 1:
-        rows = columns.prevalence(by, topic_tables.VALUES).filter(topic=topics[0])
-        chart = definitions.FIGURES[rows["figure"][0] if len(rows) else "ranking"]()
-        return chart, rows, _subtitled(_topic_title(results, topics[0], how), rows, columns.documents[by], "highest")
-    rows = columns.common_prevalence(by, topic_tables.VALUES)
-    rows = _numbered(results, pl.DataFrame({"topic": topics}).join(rows, "topic", maintain_order="left_right"))
-    kind, names = rows["figure"][0] if len(rows) else "ranking", rows["name"].unique(maintain_order=True).to_list()
-    chart = several_topics.across() if kind == "ranking" else several_topics.along(kind, names)
-    return chart, rows, _subtitled(f"Topics{how}", rows, columns.documents[by], "largest")
+        rows = groups.prevalence(shares, columns.tokens, column).filter(topic=topics[0])
+        chart = definitions.along(rows["figure"][0], column=by) if "step" in rows else definitions.ranking()
+        title = _subtitled(_topic_title(results, topics[0], how), rows, column, "highest")
+    else:
+        rows = groups.common_prevalence(shares, columns.tokens, column)
+        rows = _numbered(results, pl.DataFrame({"topic": topics}).join(rows, "topic", maintain_order="left_right"))
+        names = rows["name"].unique(maintain_order=True).to_list()
+        chart = several_topics.along(rows["figure"][0], names, by) if "step" in rows else several_topics.across()
+        title = _subtitled(f"Topics{how}", rows, column, "largest")
+    return chart, rows, title
 
 
 def _subtitled(title: str, rows: pl.DataFrame, column: pl.Series, chosen: str) -> str | dict[str, str]:
@@ -109,33 +114,34 @@ def _subtitled(title: str, rows: pl.DataFrame, column: pl.Series, chosen: str) -
 def _source(results: Results, source: str, column: str = "source") -> Drawing:
     _find("source column", column, pl.Series(results.corpus.catalogue.source_columns))
     sources = results.corpus.sources(column)
-    row = np.array([_find("source", source, sources.names)])
-    topics = leading_topics(results.shares_by(sources.of_document, len(sources)), row, entry_tables.TOPICS)
-    return definitions.ranking(), _as_bars(results, topics), str(source)
+    topics = entry_tables.main_topics(results, sources.of_document, np.array([_find("source", source, sources.names)]))
+    return definitions.bars(), _as_bars(results, topics), str(source)
 
 
-def _word(results: Results, word: str) -> Drawing:
-    corpus = results.corpus
-    known = pl.concat([corpus.prepared.vocabulary, corpus.vocabulary]).unique(maintain_order=True)
-    rates = entry_tables.rates(results, current_names(corpus, known.gather([_find("word", word, known)])))
-    if rates.sources.is_empty():
-        raise UserError(f"No known source uses {word!r} in the model. It may be on a stop list.")
-    rows = rates.sources.join(rates.words.drop("count"), "word", maintain_order="left")
-    return definitions.rates(), rows, f"“{rows['word'][0]}” in each source"
+def _word(results: Results, word: str, column: str = "source") -> Drawing:
+    corpus, accounts = results.job.whole.corpus, WordAccounts(results)
+    _find("source column", column, pl.Series(corpus.catalogue.source_columns))
+    known = pl.concat([accounts.entries["form"], accounts.entries["word"]]).unique(maintain_order=True)
+    tables = accounts.tables(current_names(corpus, known.gather([_find("word", word, known)])))
+    rates = tables["word_sources"].filter(source_column=column)
+    if rates.is_empty():
+        why = "; ".join(tables["word_losses"]["why"]) or "in documents without a source"
+        raise UserError(f"No source's rate of {word!r} is known. Its uses were {why}.")
+    rows = rates.join(tables["word_rates"], ["word", "source_column"], maintain_order="left")
+    return definitions.rates(), rows.with_columns(stop_rate="lost"), f"“{rows['word'][0]}” in each source"
 
 
 def _document(results: Results, document: str) -> Drawing:
     row = np.array([_find("document", document, results.corpus.documents["id"])])
-    topics = leading_topics(results.document_shares, row, entry_tables.TOPICS)
-    pages = entry_tables.document_pages(results, topics)
-    title = Columns(results).describe(row)["title"][0]
-    if pages.is_empty():
-        return definitions.ranking(), _as_bars(results, topics), title
-    return definitions.stretches(), _named(results, pages), title
+    tables = entry_tables.document_tables(Columns(results), row)
+    title = tables["documents"]["title"][0]
+    if tables["document_pages"].is_empty():
+        return definitions.bars(), _as_bars(results, tables["document_topics"]), title
+    return definitions.stretches(), _named(results, tables["document_pages"]), title
 
 
 def _named(results: Results, rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(topic_tables.names(results)["name"].gather(rows["topic"]))
+    return rows.join(topic_tables.names(results).select("topic", "name"), "topic", maintain_order="left")
 
 
 def _numbered(results: Results, rows: pl.DataFrame) -> pl.DataFrame:

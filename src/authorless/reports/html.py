@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 import msgspec
+import polars as pl
 from markupsafe import Markup
 
 from authorless import __version__
@@ -25,13 +26,17 @@ templates = jinja2.Environment(
 )
 
 
-def _as_json(value: Any) -> Markup:
-    """JSON for a script element, which no `<` may end early. NaN becomes null."""
-    encoded = msgspec.json.encode(value, enc_hook=lambda array: array.tolist())
-    return Markup(encoded.replace(b"<", rb"\u003c").decode())
+def as_json(value: Any) -> bytes:
+    """JSON, in which an array is a list, a table a list of its rows, and NaN is null."""
+    return msgspec.json.encode(value, enc_hook=lambda v: v.to_dicts() if isinstance(v, pl.DataFrame) else v.tolist())
 
 
-templates.filters |= {"cell": cell, "spoken": spoken, "json": _as_json}
+def _in_script(value: Any) -> Markup:
+    """JSON for a script element, which no `<` may end early."""
+    return Markup(as_json(value).replace(b"<", rb"\u003c").decode())
+
+
+templates.filters |= {"cell": cell, "spoken": spoken, "json": _in_script}
 
 
 def _joined(modules: Sequence[str]) -> str:
@@ -41,14 +46,18 @@ def _joined(modules: Sequence[str]) -> str:
     return re.sub(r"^import [^;]*;\n", "", text, flags=re.MULTILINE)
 
 
-def render(template: str, modules: Sequence[str], **values: Any) -> str:
-    """Fill a template that extends `base.html`, with some of our scripts in the order in which they must run."""
+def render(template: str, modules: Sequence[str], served: bool = False, **values: Any) -> str:
+    """Fill a template that extends `base.html`, with some of our scripts in the order in which they must run.
+
+    A page that is `served` may ask its own server for data.
+    """
     scripts = vega(), _joined(modules)
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     return templates.get_template(template).render(
         policy=f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
-        "base-uri 'none'; form-action 'none'",
+        f"""base-uri 'none'; form-action 'none'{"; connect-src 'self'" * served}""",
+        served=served,
         scripts=map(Markup, scripts),
         themes={"light": LIGHT, "dark": DARK},
         version=__version__,

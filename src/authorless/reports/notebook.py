@@ -1,7 +1,5 @@
 """How a model shows itself in a notebook: its findings and topics, with no script."""
 
-import polars as pl
-
 from authorless.reports import prose, topic_tables
 from authorless.reports.html import templates
 from authorless.run.results import Results
@@ -10,10 +8,9 @@ SHOWN_TOPICS = 100
 
 
 def model_html(results: Results) -> str:
-    """A few sentences, and a table of the largest topics."""
-    sizes = results.topics.select("author_entropy", share=pl.col("tokens") / pl.sum("tokens"))
-    sizes = sizes.hstack(topic_tables.flags(results))
-    topics = topic_tables.names(results).hstack(sizes).sort("share", descending=True, maintain_order=True)
+    """A few sentences, and a table of the first topics."""
+    measures = results.topics.select("author_entropy", "share", "kind", "rank").hstack(topic_tables.flags(results))
+    topics = topic_tables.names(results).hstack(measures).sort("rank")
     return templates.get_template("notebook.html").render(
         title=prose.title(results),
         sentences=[*prose.opening(results), *prose.findings(results)],

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from authorless.data.arrays import Array
-from authorless.measure.dwindled import dwindled
 from authorless.measure.topic_map import likeness
 from authorless.reports.topic_tables import names
 from authorless.run.results import Results
@@ -23,22 +22,24 @@ def _clear_of_others(points: Array, widths: Array) -> Array:
 
 
 def map_rows(topics: pl.DataFrame) -> pl.DataFrame:
-    """The mapped topics, largest first, with a `caption` where there is room; `roomy` ones fit a narrow map too."""
-    rows = topics.drop_nulls("x").sort("tokens", descending=True, maintain_order=True)
+    """The mapped topics, named ones first, with a `caption` where there is room; `roomy` ones fit a narrow map too."""
+    rows = topics.drop_nulls("x").sort(pl.col("label").is_null(), "rank")
     rows = rows.with_columns(caption=pl.coalesce("label", pl.col("key_words").list.first()))
     points = rows.select("x", "y").to_numpy()
-    widths = (rows["caption"].str.len_bytes().clip(3, 14).to_numpy() + 2) * _LETTER_WIDTH
+    widths = (rows["caption"].str.len_bytes().clip(3, 18).to_numpy() + 2) * _LETTER_WIDTH
     captioned, roomy = _clear_of_others(points, widths), np.zeros(len(rows), bool)
     roomy[captioned] = _clear_of_others(points[captioned], 1.6 * widths[captioned])
     caption = pl.when(pl.Series(captioned)).then("caption")
-    return rows.select("topic", "name", "x", "y", "share", "specific_to", caption=caption, roomy=roomy)
+    return rows.select(
+        "topic", "name", "x", "y", "share", "specific_to", "general", "label", caption=caption, roomy=roomy
+    )
 
 
 def before_after_rows(results: Results) -> pl.DataFrame:
-    """The topics of the baseline and of the model."""
+    """The topics of the baseline and of the model. Only the model's have their number as `topic`."""
     parts = [
         model.topics.select("specificity", "source_specific", "major_source", "major_share").with_columns(
-            model=pl.lit(when), name=names(model)["words"].list.head(6).list.join(" ")
+            names(model)["name"], model=pl.lit(when), topic=pl.when(model is results).then(model.topics["topic"])
         )
         for when, model in (("Before", results.baseline), ("After", results))
         if model is not None
@@ -56,15 +57,16 @@ def successors(results: Results, most: int = 5) -> pl.DataFrame:
     """The baseline's largest source-specific topics, each beside the `topic` that is now most like it."""
     assert results.baseline is not None
     before = results.baseline
-    flagged = before.topics.filter("source_specific", ~dwindled(before.state)).sort(
-        "tokens", descending=True, maintain_order=True
+    flagged = before.topics.with_columns(earlier=names(before)["words"]).filter(
+        "source_specific", pl.col("kind") != "small"
     )
+    flagged = flagged.sort("tokens", descending=True, maintain_order=True)
     # Different sources show more than one source's many topics.
     flagged = flagged.sort(pl.int_range(pl.len()).over("major_source"), maintain_order=True).head(most)
-    chosen, every = flagged["topic"].to_numpy(), np.arange(results.state.topic_count)
+    chosen, every = flagged["topic"].to_numpy(), results.job.grouping.live
     return flagged.select(
-        earlier=names(before)["words"].gather(chosen),
+        "earlier",
         earlier_source="major_source",
         earlier_share="major_share",
-        topic=likeness(before.state, chosen, results.state, every).argmax(axis=1),
+        topic=every[likeness(before.state, chosen, results.state, every).argmax(axis=1)],
     )

@@ -1,11 +1,14 @@
 """Tables in the compact form that `scripts/data.js` reads."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from authorless.data.arrays import offsets_of, positions
+
+_DRAWN_ONLY = "word_rates", "word_sources", "word_topics", "document_pages"  # the bulk, for which three digits do
 
 
 def _column(column: pl.Series, digits: int) -> Any:
@@ -19,7 +22,7 @@ def _column(column: pl.Series, digits: int) -> Any:
     return column.to_list()
 
 
-def packed(table: pl.DataFrame, key: str, digits: int = 6) -> dict[str, Any]:
+def _packed(table: pl.DataFrame, key: str, digits: int) -> dict[str, Any]:
     """A table by columns, with each key's rows together in their order, and repeated text written once."""
     sizes = table.group_by(key, maintain_order=True).len("rows of the key")
     grouped = table[np.argsort(positions(table[key], sizes[key]), kind="stable")].drop(key)
@@ -28,4 +31,12 @@ def packed(table: pl.DataFrame, key: str, digits: int = 6) -> dict[str, Any]:
         "keys": sizes[key].to_list(),
         "starts": offsets_of(sizes["rows of the key"].to_numpy()),
         "columns": {column.name: _column(column, digits) for column in grouped},
+    }
+
+
+def packed(tables: Mapping[str, pl.DataFrame]) -> dict[str, Any]:
+    """Some tables. Each one's name begins with its key: `topic_words` is looked up by topic, and `words` by word."""
+    return {
+        name: _packed(table, name.split("_")[0].removesuffix("s"), 3 if name in _DRAWN_ONLY else 6)
+        for name, table in tables.items()
     }

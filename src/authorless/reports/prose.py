@@ -2,21 +2,13 @@
 
 from typing import Any
 
-import polars as pl
-
+from authorless.data.fates import THINNED_FATES, Fate
 from authorless.measure.convergence import trend
 from authorless.measure.dwindled import dwindled
+from authorless.reports.word_tables import thinning
 from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
-
-_LIMITS = {
-    "function_words": "Function words",
-    "vocabulary": "Not in the given vocabulary",
-    "min_word_length": "Words of fewer than {} characters",
-    "max_doc_share": "Words on more than {:.0%} of pages",
-    "min_docs": "Words on fewer than {} pages",
-}
-_EXAMPLES = 8
+from authorless.treat.duplicates import LEVELS
 
 
 def title(results: Results) -> str:
@@ -37,20 +29,21 @@ def _what_was_read(summary: dict[str, Any]) -> str:
 
 
 def _what_was_removed(results: Results) -> str:
-    summary = results.summary
-    whole, removed = summary["tokens_prepared"], summary["tokens_removed_as"]
+    whole, removed = results.summary["tokens_prepared"], results.summary["tokens_removed_as"]
     reasons = {
-        "thinned": "were thinned out, where a source uses a word far more than the others do",
-        "stopped": "were on a stop list",
-        "duplicate": "were removed as repeated text",
+        Fate.COMMON: "were thinned from very common words",
+        Fate.THINNED: "were thinned where a source uses a word far more than the others do",
+        Fate.STOPPED: "were on a stop list",
+        Fate.DUPLICATE: "were removed as repeated text",
+        Fate.DROPPED_TOPIC: "went with dropped topics",
     }
-    parts = [
-        f"{removed[name]:,} ({removed[name] / whole:.1%}) {reason}" for name, reason in reasons.items() if removed[name]
-    ]
+    counts = {fate: count for fate in reasons if (count := removed[fate.name.lower()])}
     opening = f"Preparation kept {whole:,} tokens (a token is one use of a word)."
-    if not parts:
+    if not counts:
         return f"{opening} None was removed by a treatment."
-    return f"{opening} Of these, {series(parts)}."
+    parts = series(f"{count:,} ({count / whole:.1%}) {reasons[fate]}" for fate, count in counts.items())
+    thinned = " Thinned tokens do not shape the topics, but count in every share." * bool(counts.keys() & THINNED_FATES)
+    return f"{opening} Of these, {parts}.{thinned}"
 
 
 def _what_was_found(results: Results, column: str) -> str:
@@ -93,35 +86,38 @@ def opening(results: Results) -> list[str]:
 
 def training_advice(results: Results) -> str:
     """Whether to train further, and how."""
-    sweeps, climbing = results.state.sweeps, trend(results.state, results.settings.train)
-    further = f"To go on from here, run: authorless resume RUN --sweeps {max(2 * sweeps, 1000)}"
-    if climbing is None:
-        return f"{counted(sweeps, 'sweep')} are too few to tell whether the topics have settled. {further}"
-    if climbing == "falling":
-        return f"The fit was falling after {sweeps:,} sweeps, so the topics had not settled. {further}"
-    if climbing == "rising":
-        return f"The fit was still climbing after {sweeps:,} sweeps, so the topics may yet improve. {further}"
-    return f"The fit had levelled off after {sweeps:,} sweeps. More training is unlikely to change the topics much."
+    state = results.job.trained
+    further = f"To go on from here, run: authorless resume RUN --sweeps {max(2 * state.sweeps, 1000)}"
+    after = f"after {counted(state.sweeps, 'sweep')}"
+    return {
+        None: f"It is too early to tell, {after}, whether the topics have settled. {further}",
+        "rising": f"The fit was still climbing {after}, so the topics may yet improve. {further}",
+        "falling": f"The fit was falling {after}, so the topics had not settled. {further}",
+        "level": f"The fit had levelled off {after}. More training is unlikely to change the topics much.",
+    }[trend(state, results.settings.train)]
 
 
-def ledger(results: Results) -> list[tuple[str, int, list[str]]]:
-    """What became of the tokens that were found: each step, how many it took, and some of the words."""
-    summary, preparation = results.summary, results.corpus.preparation
-    steps = [
-        (
-            _LIMITS.get(limit, limit).format(getattr(preparation, limit, None)),
-            lost.tokens,
-            list(lost.examples[:_EXAMPLES]),
-        )
-        for limit, lost in preparation.dropped.items()
-        if limit != "min_tokens"
-    ]
-    removed = summary["tokens_removed_as"]
-    thinned = results.removed.group_by("word").agg(pl.sum("removed")).sort(-pl.col("removed"), "word")
-    steps += [
-        ("Repeated text", removed["duplicate"], []),
-        ("On the stop list", removed["stopped"], []),
-        ("Thinned from sources that over-use them", removed["thinned"], thinned["word"].head(_EXAMPLES).to_list()),
-        ("On pages too short to train on", summary["tokens_on_short_pages"], []),
-    ]
-    return [*(step for step in steps if step[1]), ("Left in the model", summary["tokens"], [])]
+def repeats_advice(results: Results) -> str:
+    """What became of the repeated text, and the option that would remove what is left of it."""
+    groups = results.repeats.groups
+    removed = results.summary["tokens_removed_as"]["duplicate"]
+    done = f"De-duplication removed {counted(removed, 'token')}. " * bool(removed)
+    if (left := groups.filter(groups["trained_tokens"] > 0)).is_empty():
+        return f"{done}No text below was trained on more than once."
+    level = max(left["kind"], key=LEVELS.index)
+    return (
+        f"{done}Text that occurs many times can take a topic for itself. To keep one copy of "
+        f"{'the rest' if removed else 'each'}, fit again with --dedupe {level}."
+    )
+
+
+def rate_captions(results: Results) -> tuple[str, str]:
+    """What the curve and the dashed line are in the figure of a word's rates."""
+    treatment = thinning(results)
+    fitted = "all sources" if treatment.method in ("cp", "c", "af") else "the sources other than the highest"
+    cutoffs = dict.fromkeys(("cp", "c"), "Rates past the cut-off were thinned.")
+    cutoffs["loo"] = "Each source has its own cut-off; the dashed one is the highest source’s."
+    cutoff = cutoffs.get(treatment.method, "The cut-off is the rate left to the highest of the thinned sources.")
+    if not results.summary["tokens_removed_as"]["thinned"]:
+        cutoff = f"Nothing was thinned: the cut-off is where {treatment} would begin."
+    return f"The grey curve is the gamma distribution fitted to {fitted}.", cutoff

@@ -1,98 +1,71 @@
-"""The report of a run: its tables, figures and sentences, put into one page."""
+"""The page of a run: as one file that holds its data, or as the workbench serves it."""
 
 from typing import Any
 
 import polars as pl
 
-from authorless.measure.convergence import trend
-from authorless.measure.distinctive import one_source_bits
-from authorless.reports import entry_tables, methods, overview_tables, prose, topic_tables
+from authorless.reports import entry_tables, topic_tables
 from authorless.reports.assets import run_figures
 from authorless.reports.columns import Columns, shows_passages
+from authorless.reports.contents import Contents
+from authorless.reports.facts import Facts
 from authorless.reports.html import render
 from authorless.reports.packing import packed
-from authorless.run.passages import MARKS
+from authorless.reports.word_tables import WordAccounts
+from authorless.run.job import Job
 from authorless.run.results import Results
 
-SCRIPTS = "tables", "figures", "data", "labels", "binding", "lists", "run"
-GROUPS, GROUP_IDS = 20, 200  # of repeated text
-_DRAWN_ONLY = "word_sources", "document_pages"  # the bulk of the file, for which three digits are enough
+SCRIPTS = (
+    *("tables", "figures", "address", "data", "names", "text", "binding", "lists", "reader", "views", "workbench"),
+    "run",
+)
 
 
-def _tables(columns: Columns) -> dict[str, pl.DataFrame]:
-    """Each table's name begins with its key: `topic_words` is looked up by topic, and `words` by word."""
-    results = columns.results
-    tables = {
-        "topics": topic_tables.topics(results),
-        "topic_metrics": topic_tables.topic_metrics(results),
-        "topic_words": topic_tables.topic_words(results),
-        "topic_sources": topic_tables.topic_sources(results),
-        "topic_documents": topic_tables.topic_documents(columns),
-        "topic_prevalence": topic_tables.topic_prevalence(columns),
-    }
+def names_of(job: Job) -> dict[str, dict[int, str]]:
+    """The topics' names and notes, as `scripts/names.js` reads them."""
+    return {"label": dict(job.labels), "note": dict(job.annotations)}
+
+
+def _held(kind: str, held: int, whole: int, where: str) -> Facts:
+    sentence = (
+        f"To stay small, this file holds {held:,} of the {whole:,} {kind}: those that lead a topic, and then those "
+        f"with most tokens. {where}The command “authorless open” shows them all."
+    )
+    return {f"{kind}_held": sentence * (held < whole)}
+
+
+def _data(results: Results) -> dict[str, Any]:
+    columns, accounts = Columns(results), WordAccounts(results)
+    contents, charted = Contents.of(results, accounts), columns.varied[: topic_tables.COLUMNS]
+    tables = contents.tables | topic_tables.occurrences(columns, charted)
     if shows_passages(results):
-        tables["topic_passages"] = topic_tables.topic_passages(columns)
-    tables["topic_map"] = overview_tables.map_rows(tables["topics"])
-
-    def named(column: str) -> pl.Series:
-        return pl.concat(
-            [table[column] for name, table in tables.items() if name.startswith("topic") and column in table]
-        )
-
-    tables |= entry_tables.source_tables(results, pl.concat([named("source"), named("major_source")]))
-    tables |= entry_tables.document_tables(columns, named("document"))
-    return tables | entry_tables.word_tables(results, named("word"), tables["source_words"]["now"])
-
-
-def _repeats(results: Results) -> list[dict[str, Any]]:
-    groups = results.repeats.groups.sort(pl.col("topics").list.len() == 0, maintain_order=True).head(GROUPS)
-    words = pl.col("words") if shows_passages(results) else pl.lit("")
-    return groups.with_columns(pl.col("ids").list.head(GROUP_IDS), words=words).to_dicts()
-
-
-def _data(results: Results, tables: dict[str, pl.DataFrame]) -> dict[str, Any]:
-    overview = {"trace": overview_tables.trace_rows(results).to_dicts()}
-    if results.baseline is not None:
-        overview["before_after"] = overview_tables.before_after_rows(results).to_dicts()
-        overview["successors"] = overview_tables.successors(results).to_dicts()
-    return {
-        "model": results.job.identity,
-        "marks": MARKS,
-        "overview": overview,
-        "tables": {
-            name: packed(table, name.split("_")[0].removesuffix("s"), 3 if name in _DRAWN_ONLY else 6)
-            for name, table in tables.items()
-        },
-    }
+        tables["topic_passages"] = topic_tables.topic_passages(results)
+    sizes = entry_tables.source_sizes(results)
+    documents = pl.concat(
+        [tables[name]["document"] for name in ("topic_documents", "topic_passages") if name in tables]
+    )
+    words = pl.concat([tables["topic_words"]["word"], results.source_words["word"]])
+    tables |= entry_tables.source_tables(results, entry_tables.held_sources(sizes, tables["topic_sources"]["source"]))
+    tables |= entry_tables.document_tables(columns, entry_tables.held_documents(columns, documents))
+    tables |= accounts.tables(accounts.held(words, tables["source_words"]["now"]))
+    uncharted = f"These are the first {len(charted)} of {len(columns.varied)} columns."
+    facts = (
+        contents.facts
+        | {"columns": charted, "columns_held": uncharted * (len(charted) < len(columns.varied))}
+        | _held("sources", len(tables["sources"]), len(sizes), "All are in sources.csv. ")
+        | _held("documents", len(tables["documents"]), len(columns.documents), "All are in documents.csv. ")
+        | _held("words", len(tables["words"]), len(accounts.words), "")
+    )
+    return {"served": False, "facts": facts, "names": names_of(results.job), "tables": packed(tables)}
 
 
 def report_html(results: Results) -> str:
     """The whole file."""
-    columns = Columns(results)
-    tables, paragraph = _tables(columns), methods.paragraph(results)
-    return render(
-        "run.html",
-        SCRIPTS,
-        title=prose.title(results),
-        figures=run_figures(),
-        data=_data(results, tables),
-        sizes={name: len(table) for name, table in tables.items()},
-        summary=results.summary,
-        source_counts={name: len(results.corpus.sources(name)) for name in results.corpus.catalogue.source_columns},
-        opening=prose.opening(results),
-        findings=prose.findings(results),
-        ledger=prose.ledger(results),
-        edits=methods.edits(results.job),
-        advice=prose.training_advice(results),
-        climbing={"level": False, None: None}.get(trend(results.state, results.settings.train), True),
-        repeats=_repeats(results),
-        repeat_count=len(results.repeats.groups),
-        columns=columns.varied[: topic_tables.COLUMNS],
-        column_count=len(columns.varied),
-        ordered=results.corpus.ordered,
-        one_source_bits=one_source_bits(results.summary["sources"]),
-        thinning=entry_tables.thinning(results),
-        paragraph=paragraph,
-        references=methods.references(paragraph),
-        settings={name: methods.shown_setting(name, value) for name, value in results.settings.stored().items()},
-    )
+    data = _data(results)
+    return render("run.html", SCRIPTS, title=data["facts"]["title"], figures=run_figures(), data=data)
+
+
+def served_html() -> str:
+    """The same page without data, for which it asks the workbench."""
+    data = {"served": True, "facts": {}, "names": {"label": {}, "note": {}}, "tables": {}}
+    return render("run.html", SCRIPTS, served=True, title="authorless", figures=run_figures(), data=data)

@@ -3,37 +3,43 @@
 import numpy as np
 import polars as pl
 
-from authorless.measure.distinctive import key_words, one_source_words, ranked_words
+from authorless.measure.distinctive import one_source_words, ranked_words
 from authorless.measure.dwindled import dwindled
 from authorless.measure.prevalence import leading_rows, mean_shares
 from authorless.measure.shares import Shares
 from authorless.measure.topic_map import topic_map
+from authorless.reports import groups
 from authorless.reports.columns import Columns, shortened
-from authorless.run.passages import best_pages, passages
+from authorless.reports.marking import marked_passages
+from authorless.run.passages import PassageFinder, PassageQuery
 from authorless.run.results import Results
 
+Tables = dict[str, pl.DataFrame]
+
 # What a topic shows. With more than `FULL_TOPICS` topics each shows less, so that the file stays small.
-WORDS, LEADERS, VALUES, PASSAGES, FULL_TOPICS = 20, 10, 12, 4, 300
+WORDS, LEADERS, PASSAGES, FULL_TOPICS = 20, 10, 4, 300
 COLUMNS = 16
-_METRICS = (
-    *("author_entropy", "minus_major", "balanced", "minus_major_shuffled", "balanced_shuffled"),
-    *("major_source", "major_share", "source_specific", "specificity"),
-)
+LISTED_WORDS, NAMING_WORDS = 10, 3
+_METRICS = "author_entropy", "minus_major", "balanced", "minus_major_shuffled", "balanced_shuffled"
 
 
 def per_topic(results: Results, most: int, least: int = 1) -> int:
     """How many of something each topic has room for."""
-    return max(min(most, most * FULL_TOPICS // results.state.topic_count), least)
+    return max(min(most, most * FULL_TOPICS // len(results.job.grouping.target)), least)
+
+
+def worded(topics: pl.DataFrame, shown_words: pl.DataFrame) -> pl.DataFrame:
+    """Give each `topic` its first `words`, and the first three of those as `key_words`."""
+    words = shown_words.group_by("topic").agg(words=pl.col("word").head(LISTED_WORDS))
+    table = topics.join(words, "topic", "left", maintain_order="left").with_columns(pl.col("words").fill_null([]))
+    return table.with_columns(key_words=pl.col("words").list.head(NAMING_WORDS))
 
 
 def names(results: Results) -> pl.DataFrame:
-    """`topic`, its `label`, its first ten `words`, three `key_words`, and its `name`: the label, or else those."""
-    first = results.top_words.filter(pl.col("rank") <= 10)
-    words = first.group_by("topic").agg(words="word").join(key_words(results.state, first), "topic")
-    labels = [results.job.labels.get(topic) for topic in range(results.state.topic_count)]
-    table = pl.DataFrame({"topic": range(len(labels)), "label": pl.Series(labels, dtype=pl.String)})
-    table = table[results.job.grouping.live].join(words, "topic", "left", maintain_order="left")
-    table = table.with_columns(pl.col("words", "key_words").fill_null([]))
+    """By number: `topic`, its `label`, `words` and `key_words`, and its `name`: the label, or else those."""
+    live = results.job.grouping.live
+    labels = pl.Series([results.job.labels.get(topic) for topic in live], dtype=pl.String)
+    table = worded(pl.DataFrame({"topic": live, "label": labels}), results.shown_words)
     return table.with_columns(name=pl.coalesce("label", pl.col("key_words").list.join(", ")))
 
 
@@ -42,9 +48,8 @@ def flags(results: Results) -> pl.DataFrame:
 
     A topic that has dwindled is too small for its sources to mean anything, so it is flagged as that alone.
     """
-    table = results.topics.join(
-        one_source_words(results.state, results.top_words), "topic", "left", maintain_order="left"
-    )
+    marked = one_source_words(results.state, results.top_words)
+    table = results.topics.join(marked, "topic", "left", maintain_order="left")
     suffixes = map(results.suffix, results.corpus.catalogue.source_columns)
     sources = [pl.when(f"source_specific{suffix}").then(f"major_source{suffix}") for suffix in suffixes]
     return table.with_columns(dwindled=dwindled(results.state)[results.job.grouping.live]).select(
@@ -54,31 +59,45 @@ def flags(results: Results) -> pl.DataFrame:
     )
 
 
-def topics(results: Results) -> pl.DataFrame:
-    """`names`, with each topic's size by tokens and by documents, its flags and its place on the map."""
-    shares, measures = results.document_shares, results.topics
-    sources = results.corpus.sources()
-    sizes = sources.sum(results.corpus.lengths)
-    usual = pl.Series(sizes / max(sizes.sum(), 1))
-    table = names(results).hstack(
-        measures.select(
-            *("tokens", "author_entropy", "major_source", "major_share", "coherence", "npmi"),
-            "repeated_share",
-            searched="words",
-            major_usual_share=pl.col("major_source").replace_strict(sources.names, usual, default=None),
-            share=pl.col("tokens") / pl.sum("tokens"),
-            document_share=pl.Series(mean_shares(shares, np.ones(len(shares)))[results.job.grouping.live]),
-        )
+def trend_column(columns: Columns) -> str | None:
+    """The column along which the list of topics draws their trends: the first, if it is of dates or numbers."""
+    return next((name for name in columns.varied[:1] if groups.along_axis(columns.documents[name])), None)
+
+
+def sizes(columns: Columns) -> pl.DataFrame:
+    """Each `topic`'s `share` of all tokens, that as an `amount`, its mean `document_share`, and its `trend`."""
+    shares = columns.results.document_shares
+    share = mean_shares(shares, columns.tokens)
+    table = {"topic": np.arange(len(share)), "share": share, "amount": share * columns.tokens[shares.known].sum()}
+    table["document_share"] = mean_shares(shares, np.ones(len(shares)))
+    if (name := trend_column(columns)) is None:
+        return pl.DataFrame(table)
+    rows = groups.prevalence(shares, columns.tokens, columns.documents[name])
+    step = rows["step"].to_numpy() - rows["step"].min()
+    trend = np.full((len(share), step.max() + 1), np.nan)
+    trend[rows["topic"], step] = rows["share"]
+    lines = pl.Series(trend).arr.to_list().list.eval(pl.element().fill_nan(None).round_sig_figs(2))
+    return pl.DataFrame(table).with_columns(trend=lines, peak_step=np.nanargmax(trend, axis=1))
+
+
+def topics(columns: Columns) -> pl.DataFrame:
+    """The topics in the order in which they are listed: `names`, `sizes`, `flags`, kind, and place on the map."""
+    results = columns.results
+    measures = results.topics.select(
+        *("tokens", "kind", "rank", "author_entropy", "coherence", "npmi", "repeated_share"),
+        searched=pl.col("words").str.split(" "),
+        general=pl.col("kind") == "general",
     )
-    table = table.hstack(flags(results))
-    table = table.join(topic_map(results.state), "topic", "left", maintain_order="left")
-    return table.with_columns(pl.col("nearest").fill_null([]))
+    table = names(results).hstack(measures).hstack(flags(results)).join(sizes(columns), "topic")
+    table = table.join(topic_map(results.state), "topic", "left")
+    return table.with_columns(pl.col("nearest").fill_null([])).sort("rank")
 
 
 def topic_metrics(results: Results) -> pl.DataFrame:
     """The source metrics, with a row for each topic and each `source_column` that has two `sources` or more."""
     parts = [
-        results.topics.select("topic", **{name: name + results.suffix(column) for name in _METRICS}).with_columns(
+        pl.DataFrame({name: results.topics[name + results.suffix(column)] for name in _METRICS}).with_columns(
+            results.topics["topic"],
             source_column=pl.lit(column),
             sources=len(results.corpus.sources(column)),
             equal_sources=2 ** pl.col("author_entropy"),
@@ -90,7 +109,13 @@ def topic_metrics(results: Results) -> pl.DataFrame:
 
 def topic_words(results: Results) -> pl.DataFrame:
     """Each topic's words in each ranking."""
-    return ranked_words(results.state, results.top_words, per_topic(results, WORDS, 3))
+    return ranked_words(results.state, results.top_words, per_topic(results, WORDS, 3), results.shown_words)
+
+
+def topic_wordings(results: Results) -> pl.DataFrame:
+    """For each `topic` and its main sources, the `wording` in which the `source` differs from the rest."""
+    table = results.source_words.group_by("topic", "source", maintain_order=True).agg(wording=pl.col("word").head(7))
+    return table.filter(pl.int_range(pl.len()).over("topic") < per_topic(results, 6))
 
 
 def _leaders(shares: Shares, tokens: np.ndarray, most: int) -> pl.DataFrame:
@@ -100,33 +125,31 @@ def _leaders(shares: Shares, tokens: np.ndarray, most: int) -> pl.DataFrame:
     return table.with_columns(amount=table["share"] * tokens[table["row"]])
 
 
-def topic_sources(results: Results) -> pl.DataFrame:
-    """Each topic's leading sources."""
-    sources = results.corpus.sources()
-    shares = results.shares_by(sources.of_document, len(sources))
-    table = _leaders(shares, sources.sum(results.corpus.prepared.lengths), per_topic(results, LEADERS))
-    return table.with_columns(source=sources.names.gather(table["row"])).drop("row")
+def occurrences(columns: Columns, by: list[str]) -> Tables:
+    """Where each topic occurs: `topic_sources`, `topic_documents`, and `topic_prevalence` `by` some columns."""
+    results, corpus = columns.results, columns.results.job.corpus
+    sources, most = corpus.sources(), per_topic(results, LEADERS)
+    by_source = results.shares_by(sources.of_document, len(sources))
+    leading = _leaders(by_source, sources.sum(corpus.prepared.lengths), most)
+    documents = _leaders(results.document_shares, columns.tokens, most)
+    values = per_topic(results, groups.VALUES)
+    parts = [
+        groups.prevalence(results.document_shares, columns.tokens, columns.documents[name], values).with_columns(
+            by=pl.lit(name)
+        )
+        for name in by
+    ]
+    shares = pl.concat([pl.DataFrame(schema={"topic": pl.Int64, "value": pl.String}), *parts], how="diagonal_relaxed")
+    tables = {
+        "topic_sources": leading.with_columns(source=sources.names.gather(leading["row"])).drop("row"),
+        "topic_documents": documents.hstack(columns.describe(documents["row"])).drop("row"),
+        "topic_prevalence": shares.with_columns(value=shortened(pl.col("value"))).drop("step", strict=False),
+    }
+    live = results.page_shares.alpha > 0
+    return {name: table.filter(live[table["topic"]]) for name, table in tables.items()}
 
 
-def topic_documents(columns: Columns) -> pl.DataFrame:
-    """Each topic's leading documents."""
-    table = _leaders(columns.results.document_shares, columns.tokens, per_topic(columns.results, LEADERS))
-    return table.hstack(columns.describe(table["row"])).drop("row")
-
-
-def topic_prevalence(columns: Columns) -> pl.DataFrame:
-    """Each topic's prevalence `by` each of the first columns."""
-    most = per_topic(columns.results, VALUES)
-    parts = [columns.prevalence(name, most).with_columns(by=pl.lit(name)) for name in columns.varied[:COLUMNS]]
-    table = pl.concat([pl.DataFrame(schema={"topic": pl.Int64, "value": pl.String}), *parts], how="diagonal_relaxed")
-    return table.with_columns(shortened(pl.col("value")).alias("value"))
-
-
-def topic_passages(columns: Columns) -> pl.DataFrame:
-    """The best passages; where there is no room for one for each topic, those of the largest."""
-    results = columns.results
-    pages = best_pages(results.state, results.page_shares, per_topic(results, PASSAGES))
-    largest = np.argsort(-results.state.topic_tokens, kind="stable")[: PASSAGES * FULL_TOPICS]
-    table = passages(results.state, pages.filter(np.isin(pages["topic"], largest)))
-    table = table.hstack(columns.describe(results.corpus.page_document[table["row"]]))
-    return table.with_columns(page=results.corpus.page_number[table["row"]]).drop("row")
+def topic_passages(results: Results) -> pl.DataFrame:
+    """The best passages; where there is no room for one for each topic, those of the first in the list."""
+    queries = [PassageQuery(topic) for topic in results.listed["topic"].head(PASSAGES * FULL_TOPICS)]
+    return marked_passages(results.job, PassageFinder(results).find_each(queries, per_topic(results, PASSAGES)))

@@ -1,10 +1,10 @@
-// The tables that `packing.py` wrote, as rows.
+// The rows that the views show. A file has them in the tables that `packing.py` wrote; a served page asks for them.
 
+import { queryOf } from "./address.js";
 import { embedded } from "./figures.js";
 
+/** `facts` about the run, its `tables`, the `names` of its topics, and whether the page is `served`. */
 export const run = embedded("run");
-
-for (const table of Object.values(run.tables)) table.index = new Map(table.keys.map((key, n) => [String(key), n]));
 
 function rowsAt(table, n) {
   const rows = [];
@@ -20,14 +20,52 @@ function rowsAt(table, n) {
 
 /** A table's rows for one topic, source, word or document. */
 export function rowsOf(name, key) {
-  const n = run.tables[name]?.index.get(String(key));
-  return n === undefined ? [] : rowsAt(run.tables[name], n);
+  const table = run.tables[name];
+  if (!table) return [];
+  table.index ??= new Map(table.keys.map((each, n) => [String(each), n]));
+  return table.index.has(String(key)) ? rowsAt(table, table.index.get(String(key))) : [];
 }
 
-export const allRows = (name) => run.tables[name].keys.flatMap((_, n) => rowsAt(run.tables[name], n));
+export function allRows(name) {
+  const table = run.tables[name];
+  if (!table) return [];
+  table.rows ??= table.keys.flatMap((_, n) => rowsAt(table, n));
+  return table.rows;
+}
 
-/** The address of a view, such as #topic/3. A source of a further source column has that column last. */
-export function addressOf(kind, key, column) {
-  const parts = kind === "source" && column && column !== "source" ? [key, column] : [key];
-  return `#${kind}/${parts.map(encodeURIComponent).join("/")}`;
+/** One request to the workbench: a question, or a change if there is a body. Its refusal is thrown. */
+export async function request(path, choices = {}, body = undefined) {
+  const sent = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`${path}?${queryOf(choices)}`, body && { ...sent, keepalive: true }).catch(() => {
+    throw new Error("The workbench has stopped. What you saved is in the run folder; start it again to go on.");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** The latest answers, until the model changes. */
+export const answers = new Map();
+const KEPT_ANSWERS = 60;
+
+export function ask(path, choices = {}) {
+  const question = `${path}?${queryOf(choices)}`;
+  if (!answers.has(question)) {
+    if (answers.size >= KEPT_ANSWERS) answers.delete(answers.keys().next().value);
+    answers.set(question, request(path, choices));
+    answers.get(question).catch(() => answers.delete(question));
+  }
+  return answers.get(question);
+}
+
+/** The rows about one topic, source, word or document, by the name of their table. */
+export async function entry(kind, key, choices = {}) {
+  const stem =
+    kind === "word" && !rowsOf("words", key).length && allRows("word_forms").find(({ form }) => form === key);
+  const names = Object.keys(run.tables).filter((name) => run.tables[name].key === kind);
+  const held = Object.fromEntries(names.map((name) => [name, rowsOf(name, stem ? stem.word : key)]));
+  const asked = run.served && (kind !== "topic" || held.topics.length) && (await ask(kind, { key, ...choices }));
+  return new Proxy(
+    { ...held, ...asked },
+    { get: (tables, name) => (name === "then" ? undefined : (tables[name] ?? [])) },
+  );
 }

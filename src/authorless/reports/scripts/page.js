@@ -1,15 +1,16 @@
 // A static page: its tables are written out, and every figure brings its own data.
 
 import { draw } from "./figures.js";
-import { press, sorted } from "./tables.js";
+import { markSorted, sorted, sortsDown } from "./tables.js";
 
-for (const heading of document.querySelectorAll("th")) {
+for (const heading of document.querySelectorAll("th:has(button)")) {
   heading.onclick = () => {
     const body = heading.closest("table").tBodies[0];
     const keyOf = ({ cells: { [heading.cellIndex]: cell } }) =>
       "value" in cell.dataset ? Number.parseFloat(cell.dataset.value) : cell.textContent;
-    press(heading);
-    body.replaceChildren(...sorted([...body.rows], heading, keyOf));
+    const descending = sortsDown(heading);
+    markSorted(heading, descending);
+    body.replaceChildren(...sorted([...body.rows], descending, keyOf));
   };
 }
 

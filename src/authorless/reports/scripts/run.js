@@ -1,114 +1,137 @@
-// The report of a run: shows the view that the address names.
+// The report of a run: shows the view that the address names, and keeps the reader's place and choices in it.
 
+import { choose, here, hereWith } from "./address.js";
 import { drawings, fill } from "./binding.js";
-import { allRows, rowsOf, run } from "./data.js";
+import { run } from "./data.js";
 import { prepare } from "./figures.js";
-import { downloadLabels, namesOf, setLabel } from "./labels.js";
-import { showList } from "./lists.js";
+import { downloadNames, remember } from "./names.js";
+import { read } from "./reader.js";
+import { contents } from "./views.js";
+import { announce, connect, saveTyping } from "./workbench.js";
 
-const reportTitle = document.title;
 const views = new Map([...document.querySelectorAll("[data-view]")].map((view) => [view.dataset.view, view]));
-const labelBox = document.getElementById("label");
+let turn = 0; // an answer that comes after a later one was asked for is not shown
+let arriving = false;
 
-/** The rows of a table that the reader's choice in the control of the same name selects. */
-function chosen(table, key) {
-  const by = document.querySelector(`select[name=${table}], input[name=${table}]:checked`)?.value;
-  return rowsOf(table, key).filter((row) => row.by === by);
+function showChoices(view, data) {
+  for (const control of view.querySelectorAll("[name]")) {
+    const isTyping = control === document.activeElement && control.matches("textarea, input:not([type=radio])");
+    if (control.type === "radio") control.checked = control.value === data[control.name];
+    else if (!isTyping && control.name in data) control.value = data[control.name] ?? "";
+  }
 }
 
-// What each view shows, beside the row of its own topic, source, word or document.
-const contents = {
-  overview: () => ({ ...run.overview, topic_map: allRows("topic_map") }),
-  topic({ topic, nearest }) {
-    const prevalence = chosen("topic_prevalence", topic);
-    const count = run.tables.topics.keys.length;
-    return {
-      ...namesOf(topic),
-      previous: (topic + count - 1) % count,
-      next: (topic + 1) % count,
-      nearest: nearest.map((other) => ({ topic: other })),
-      metrics: rowsOf("topic_metrics", topic),
-      ranked: chosen("topic_words", topic),
-      sources: chosen("topic_sources", topic),
-      documents: chosen("topic_documents", topic),
-      [prevalence[0]?.figure]: prevalence,
-      passages: rowsOf("topic_passages", topic),
-    };
-  },
-  source({ source, source_column }) {
-    const ours = (table) => rowsOf(table, source).filter((row) => row.source_column === source_column);
-    const [first, removed] = [source_column === "source", ours("source_words")];
-    const works = first ? allRows("documents").filter((row) => row.source === source) : [];
-    return { first, topics: ours("source_topics"), removed, listed: removed.length, works: works.slice(0, 100) };
-  },
-  word({ word, sources, mean, deviation, cutoff }) {
-    const rates = rowsOf("word_sources", word).map((row) => ({ ...row, mean, deviation, cutoff }));
-    const thinned = rates.filter((row) => row.stop_rate > 0);
-    const listed = rates.length;
-    return { rates, thinned, listed, partial: listed < sources, topics: rowsOf("word_topics", word) };
-  },
-  document: ({ document: id }) => ({ topics: rowsOf("document_topics", id), stretches: rowsOf("document_pages", id) }),
-};
-
-function address() {
-  try {
-    return (location.hash.slice(1) || "overview").split("/").map(decodeURIComponent);
-  } catch {
-    return [location.hash];
-  }
+/** Go to where the reader was in this view, or else to the part that the address names, or to the top. */
+function settle(view, target) {
+  const section = view.dataset.view === "overview" && here().key && document.getElementById(here().key);
+  const focused = view.querySelector("[data-first]:placeholder-shown") ?? (section || view).querySelector("h1, h2");
+  if (!view.contains(document.activeElement) || !document.activeElement.closest("form, .steps"))
+    focused?.focus({ preventScroll: true });
+  const place = history.state?.place;
+  if (place !== undefined && !target) scrollTo(0, place);
+  else if (target || section)
+    (target || section).scrollIntoView({ block: target?.matches("strong") ? "center" : "start" });
+  else scrollTo(0, 0);
 }
 
 async function show() {
-  const [kind, key, column = "source"] = address();
-  const hasEntries = Object.hasOwn(run.tables, `${kind}s`);
-  const entry = hasEntries ? rowsOf(`${kind}s`, key).find((row) => (row.source_column ?? column) === column) : {};
-  const view = (entry && views.get(kind)) || views.get("missing");
+  const [mine, place] = [++turn, here()];
+  delete document.body.dataset.shown;
+  const known = Object.hasOwn(contents, place.kind) && views.get(place.kind);
+  let data = null;
+  try {
+    data = known && (await contents[place.kind](place, known));
+  } catch (error) {
+    data = { failure: error.message };
+  }
+  if (mine !== turn) return;
+  const view = data && !data.failure ? known : views.get("missing");
   for (const other of views.values()) other.hidden = other !== view;
   for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.for.split(" ").includes(kind) ? "page" : null;
+    link.ariaCurrent = link.dataset.for.split(" ").includes(place.kind) ? "page" : null;
   }
-  const data = { key: key ?? kind, ...entry, ...contents[view.dataset.view]?.(entry) };
-  for (const part of view.children) (part.dataset.list ? showList : fill)(part, data);
-  if (document.activeElement !== labelBox) labelBox.value = data.label ?? "";
-  document.title = kind === "overview" ? reportTitle : `${view.querySelector("h1").textContent} · ${reportTitle}`;
-  await Promise.all(drawings.splice(0));
-  return view;
-}
-
-// The back button returns to where the reader was; the browser cannot, as the view is not there yet.
-history.scrollRestoration = "manual";
-const places = new Map();
-addEventListener("scroll", () => places.set(history.state, scrollY));
-
-async function arrive() {
-  if (!history.state) history.replaceState(Math.random(), "");
-  const place = places.get(history.state);
-  labelBox.blur();
-  const view = await show();
-  const section = view.dataset.view === "overview" && document.getElementById(address()[1]);
-  (section || view).querySelector("h1, h2").focus({ preventScroll: true });
-  scrollTo(0, place ?? (section ? section.offsetTop - 40 : 0));
+  data = { key: place.key ?? place.kind, q: place.key, [`is_${place.kind}`]: true, ...data };
+  for (const part of [document.querySelector("nav"), view]) fill(part, data);
+  showChoices(view, data);
+  const heading = view.querySelector("h1").textContent;
+  document.title = place.kind === "overview" ? heading : `${heading} · ${run.facts.title}`;
+  const reading =
+    view.dataset.view === "document" && read(data, place.choices).catch(({ message }) => announce(message));
+  const [target] = await Promise.all([reading, ...drawings.splice(0)]);
+  const later = arriving && history.state?.place && (await data.later); // the place may lie below it
+  if (mine !== turn) return;
+  if (later) fill(view, { ...data, ...later });
+  if (arriving) settle(view, target);
+  arriving = false;
+  const rest = await data.later;
+  if (mine !== turn) return;
+  if (rest) fill(view, { ...data, ...rest });
   document.body.dataset.shown = location.hash;
 }
 
-for (const heading of document.querySelectorAll("h1, h2")) heading.tabIndex = -1;
-for (const button of document.querySelectorAll(".download")) button.onclick = downloadLabels;
-for (const control of document.querySelectorAll("select, [type=radio]")) control.onchange = show;
-labelBox.oninput = () => {
-  setLabel(address()[1], labelBox.value);
-  show();
-};
-addEventListener("hashchange", arrive);
-addEventListener("click", ({ target }) => {
-  if (target.closest("a")?.hash !== location.hash) return;
-  places.delete(history.state); // a link to the present view goes to its beginning
-  arrive();
+function arrive() {
+  document.activeElement.closest(".naming :is(input, textarea)")?.blur();
+  arriving = true;
+  return show();
+}
+
+// The browser cannot restore the place itself, as the view is not there yet when it tries.
+history.scrollRestoration = "manual";
+const keepPlace = () => arriving || history.replaceState({ place: scrollY }, "");
+let resting;
+addEventListener("scroll", () => {
+  const address = location.hash;
+  clearTimeout(resting);
+  resting = setTimeout(() => address === location.hash && keepPlace(), 150);
 });
+
+for (const heading of document.querySelectorAll("h1, h2")) heading.tabIndex = -1;
+for (const button of document.querySelectorAll(".download")) button.onclick = downloadNames;
+for (const button of document.querySelectorAll("button[data-sets]")) {
+  button.onclick = () => choose({ [button.dataset.sets]: button.value });
+}
+for (const control of document.querySelectorAll("[name]:not(form *)")) {
+  control[control.type === "search" ? "oninput" : "onchange"] = () => choose({ [control.name]: control.value });
+}
+for (const box of document.querySelectorAll(".naming > [name]")) {
+  const keep = (text) => {
+    if (run.served) return saveTyping(box, Number(here().key));
+    remember(box.name, here().key, text);
+    show();
+  };
+  box.oninput = () => keep(box.value);
+  const restore = document.querySelector(`[data-value=displaced_${box.name}]`);
+  restore.onclick = () => keep(restore.value);
+}
+for (const form of document.querySelectorAll("form"))
+  form.addEventListener("submit", (event) => event.preventDefault());
+for (const form of document.querySelectorAll("form[data-asks]")) {
+  form.onsubmit = () => {
+    const cleared = Object.fromEntries(form.dataset.asks.split(" ").map((name) => [name, null]));
+    location.hash = hereWith({ ...cleared, ...Object.fromEntries(new FormData(form)) });
+  };
+}
+addEventListener("hashchange", arrive);
+addEventListener("changed", show);
+addEventListener("storage", show);
+addEventListener("beforeunload", keepPlace);
+addEventListener(
+  "click",
+  ({ target }) => {
+    if (target.closest("a, svg")) keepPlace();
+    if (target.closest("a")?.hash !== location.hash || !location.hash) return;
+    history.replaceState(null, ""); // a link to the present view goes to its beginning
+    arrive();
+  },
+  true,
+);
+
+if (run.served) await connect();
 await arrive();
 
 // Compiling the other figures now makes the first click as quick as any other.
 for (const holder of document.querySelectorAll("[data-figure]")) {
   await new Promise((idle) => setTimeout(idle, 10));
-  await prepare(holder).view;
+  await prepare(holder)?.view;
 }
 document.body.dataset.idle = "";

@@ -3,20 +3,20 @@
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 const isBlank = (key) => key === null || key === "" || Number.isNaN(key);
 
-/** Mark a heading as the one to sort by. Numbers begin with the largest, and a second press turns the order round. */
-export function press(heading) {
-  const before = heading.ariaSort;
-  const descending = before ? before === "ascending" : heading.classList.contains("number");
+/** Whether a press on a heading sorts downwards. Numbers begin with the largest, and a second press turns round. */
+export const sortsDown = (heading) =>
+  heading.ariaSort ? heading.ariaSort === "ascending" : heading.classList.contains("number");
+
+export function markSorted(heading, descending) {
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = descending ? "descending" : "ascending";
 }
 
-/** Items in the order that a heading is marked with, blanks last. */
-export function sorted(items, heading, keyOf) {
-  const sign = heading.ariaSort === "descending" ? -1 : 1;
+/** Items in order, blanks last. */
+export function sorted(items, descending, keyOf) {
   const compare = (a, b) => (typeof a === "number" ? a - b : alphabet.compare(a, b));
   return items
     .map((item) => [keyOf(item), item])
-    .sort(([a], [b]) => isBlank(a) - isBlank(b) || sign * compare(a, b))
+    .sort(([a], [b]) => isBlank(a) - isBlank(b) || (descending ? -1 : 1) * compare(a, b))
     .map(([, item]) => item);
 }
