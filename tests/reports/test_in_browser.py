@@ -212,7 +212,7 @@ def test_markup_stays_text_and_passages_keep_their_wording_in_any_script(tmp_pat
             assert set(texts[0].split()) <= set(reader.texts("blockquote mark"))
             assert reader.texts("blockquote del") == ["sea"]
             assert reader.texts("blockquote:dir(rtl)") == [texts[1]]
-            assert reader.choose("[name=by]", "^x.*$").all("[data-figure=ranking] text", "d")
+            assert reader.choose("[name=by]", "meta_^x.*$").all("[data-figure=ranking] text", "d")
             assert reader.click("[data-each=ranked] a", word).text("h1") == word
             ActionChains(reader.browser).move_to_element(reader.find(".role-mark.mark-symbol path")).perform()
             assert HOSTILE in reader.find(".vg-tooltip", "Source").text
