@@ -11,6 +11,7 @@ from .commands.fitting import check as check
 from .commands.fitting import demo as demo
 from .commands.fitting import fit as fit
 from .commands.fitting import resume as resume
+from .commands.opening import open as open
 from .commands.reporting import figure as figure
 from .commands.reporting import report as report
 from .commands.studying import compare as compare

@@ -19,7 +19,7 @@ from authorless.runtime.terminal import plain
 
 COMMANDS = {
     "Make a model": (fitting.demo, fitting.fit, fitting.check, fitting.resume),
-    "Read it": (reporting.report, reporting.figure, analysing.passages, analysing.effects),
+    "Read it": (reporting.open, reporting.report, reporting.figure, analysing.passages, analysing.effects),
     "Change and test it": (editing.edit, studying.compare, studying.study),
     "Other texts and tools": (exchanging.infer, exchanging.audit, exchanging.export, exchanging.subsample),
 }

@@ -47,16 +47,8 @@ def one_source_words(state: State, top_words: pl.DataFrame) -> pl.DataFrame:
     return top_words.group_by("topic").agg(one_source_words=marked.sum(), patchwork=marked.mean() >= 0.5)
 
 
-def key_words(state: State, top_words: pl.DataFrame, most: int = 3) -> pl.DataFrame:
-    """`topic` and `key_words`: a list of the most relevant among some of its top words, to name it by."""
-    corpus = state.corpus
-    overall = corpus.word_counts[positions(top_words["word"], corpus.vocabulary)] / len(corpus.word)
-    ordered = top_words[np.argsort(-relevance(top_words["probability"].to_numpy(), overall), kind="stable")]
-    return ordered.group_by("topic").agg(key_words=pl.col("word").head(most))
-
-
-def ranked_words(state: State, top_words: pl.DataFrame, most: int) -> pl.DataFrame:
-    """Each topic's best words `by` probability (as `top_words` has them), relevance and frex.
+def ranked_words(state: State, top_words: pl.DataFrame, most: int, telling: pl.DataFrame) -> pl.DataFrame:
+    """Each topic's best words `by` probability (as `top_words` has them), telling (likewise), relevance and frex.
 
     The other columns are `topic`, `word`, `count`, `probability` and `one_source`.
     """
@@ -69,7 +61,10 @@ def ranked_words(state: State, top_words: pl.DataFrame, most: int) -> pl.DataFra
         count = counts.data[start:end]
         for by, score in ("relevance", relevant[start:end]), ("frex", frex(count, exclusive[start:end])):
             best[by].append(start + np.lexsort((-count, -score))[:most])
-    parts = [top_words.filter(pl.col("rank") <= most).select("topic", "word", "count", by=pl.lit("probability"))]
+    parts = [
+        words.filter(pl.col("rank") <= most).select("topic", "word", "count", by=pl.lit(by))
+        for by, words in {"probability": top_words, "telling": telling}.items()
+    ]
     for by, chosen in best.items():
         entry = np.concatenate(chosen)
         word = corpus.vocabulary.gather(counts.indices[entry])

@@ -37,10 +37,7 @@ def dropped_words(corpus: Corpus) -> pl.DataFrame:
         common = prepared.preparation.common_words
         left_out = pl.DataFrame([(word, None, "max_doc_share") for word in common], _SCHEMA, orient="row")
     left_out = left_out.with_columns(pl.col("reason").replace(LEFT_OUT))
-    calls = ((corpus.fate[s.tokens], prepared.word[s.tokens], len(prepared.vocabulary)) for s in prepared.shards)
-    by_fate = np.zeros((len(Fate), len(prepared.vocabulary)), np.int64)
-    for counts in parallel.each(_count_fates, calls):
-        by_fate += counts
+    by_fate = tokens_by_fate(corpus)
     words = prepared.vocabulary.to_frame("word")
     treated = (words.with_columns(removed=by_fate[fate], reason=pl.lit(reason)) for fate, reason in _FATES.items())
     losses = pl.concat(
@@ -55,6 +52,16 @@ def dropped_words(corpus: Corpus) -> pl.DataFrame:
         .with_columns(pl.col("count", "removed").replace(0, None))
     )
     return table.sort("removed", "word", descending=[True, False])
+
+
+def tokens_by_fate(corpus: Corpus) -> Array:
+    """Counts of tokens, as a table of fates by the words of the prepared corpus."""
+    prepared = corpus.prepared
+    calls = ((corpus.fate[s.tokens], prepared.word[s.tokens], len(prepared.vocabulary)) for s in prepared.shards)
+    by_fate = np.zeros((len(Fate), len(prepared.vocabulary)), np.int64)
+    for counts in parallel.each(_count_fates, calls):
+        by_fate += counts
+    return by_fate
 
 
 def _count_fates(fate: Array, word: Array, width: int) -> Array:

@@ -108,7 +108,7 @@ def _share(channel: type, field: str, rows: pl.DataFrame) -> object:
 
 def _across(rows: pl.DataFrame) -> Chart:
     y = alt.Y("group:N", sort=_in_order(rows, "group"), title=None, axis=alt.Axis(labelLimit=0, maxExtent=1000))
-    base = alt.Chart(rows.select("group", "share", "low", "high")).encode(y)
+    base = alt.Chart(rows.select("name", "group", "share", "low", "high")).encode(y)
     bars = base.mark_rule(strokeWidth=1.5, clip=True).encode(_share(alt.X, "low", rows), alt.X2("high:Q"))
     points = base.mark_circle(size=50, opacity=1).encode(_share(alt.X, "share", rows), tooltip=["group:N", "share:Q"])
     return (bars + points).properties(width=220, height=alt.Step(20), title=_heading(rows))
@@ -118,7 +118,7 @@ def _along(rows: pl.DataFrame, axis: str, kind: str, groups: list[str]) -> Chart
     ticks = alt.Axis(grid=False, tickCount=4, labelOverlap=True, format="~r" if kind == "Q" else alt.Undefined)
     scale = alt.Scale(zero=False, nice=False, padding=4) if kind == "Q" else alt.Scale(type="utc", padding=4)
     legend = alt.Legend(title=None, labelLimit=0, columns=6, symbolOpacity=1) if groups else None
-    base = alt.Chart(rows.select("group", "period", "x", "share", "low", "high")).encode(
+    base = alt.Chart(rows.select("name", "group", "period", "x", "share", "low", "high")).encode(
         alt.X(f"x:{kind}", scale=scale, axis=ticks, title=axis),
         alt.Color("group:N", scale=alt.Scale(domain=groups or [""]), legend=legend),
     )
