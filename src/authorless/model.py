@@ -23,6 +23,7 @@ from authorless.store.run_folder import (
     BASELINE,
     RunFolder,
     StoredRun,
+    hide_kept_files,
     holding,
     read_finished,
     write_summary,
@@ -214,6 +215,8 @@ def write_views(model: Model, folder: Path, baseline: bool = True) -> None:
         write_report(model, folder / "report.html")
     write_text(folder / "methods.txt", model.methods + "\n")
     write_summary(model, folder)
+    if not model.settings.prepare.passages:
+        hide_kept_files(folder)
 
 
 def write_shaped(shaper: Shaper) -> Model:

@@ -17,6 +17,7 @@ from authorless.data.corpus import Corpus
 from authorless.run.job import Job
 from authorless.run.without_text import without_text
 from authorless.settings import Settings
+from authorless.store.ledger import LEDGER
 
 WORDS = [spelled(prefix, n) for prefix in ("qa", "qé", "qi") for n in range(100)]
 NAMES = ["excerpt", "title", "abstract", "id", "name", "^x.*$"]
@@ -102,7 +103,10 @@ def test_report_takes_text_out_of_the_report_and_tables_and_puts_it_back(tmp_pat
     table, secrets = table_of(0, [("excerpt", "text", 8, 6, "n/a", " "), ("abstract", "text", 30, 1, None, " ")])
     authorless.fit(table, folder := tmp_path / "run", baseline=True, **OPTIONS)
     assert leaks(folder, secrets, "model/").keys() >= {"report.html", "documents.csv", "baseline/pages.parquet"}
+    (folder / LEDGER).unlink()  # as in a folder of format 1, where any file may hold the user's notes
+    before = (folder / "documents.csv").read_bytes()
     authorless.report(folder, passages=False)
+    assert (folder / "model/kept/documents.csv").read_bytes() == before
     assert leaks(folder, secrets, "model/") == {}
     authorless.edit(folder, tmp_path / "edited", drop=0)
     assert leaks(tmp_path / "edited", secrets, TOKEN_TABLE) == {}

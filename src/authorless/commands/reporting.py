@@ -16,7 +16,6 @@ from authorless.runtime import progress
 from authorless.runtime.errors import UserError
 from authorless.settings import ComputeSettings, Settings, takes
 from authorless.store.files import claim_file
-from authorless.store.ledger import KEPT
 from authorless.store.run_folder import holding, read_finished, require_run
 
 
@@ -72,10 +71,7 @@ def _in_folder(path: Path, given: Model | None, labels: Any, passages: bool | No
                 progress.say(f"Topic {step.topic} was {old!r}, and is now {step.text!r}.")
         if steps:
             stored.journal.change(lambda journal: journal.after(steps))
-        model = write_shaped(shaper)
-    if passages is False and any((home / KEPT).is_dir() for home in (path, path / "baseline")):
-        progress.say(f"The files in {KEPT}/ are as you left them, and may hold running text.")
-    return model
+        return write_shaped(shaper)
 
 
 def _with_passages(job: Job, passages: bool) -> Job:

@@ -25,6 +25,13 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def move_into(folder: Path, path: Path) -> Path:
+    """Move a file into a folder, with a number after its name if that is taken."""
+    folder.mkdir(exist_ok=True)
+    names = (path.name if number == 1 else f"{path.stem}-{number}{path.suffix}" for number in count(1))
+    return path.rename(next(folder / name for name in names if not os.path.lexists(folder / name)))
+
+
 class Ledger:
     """The checksums of the outputs in one folder, by name. A file that has none of them is the user's."""
 
@@ -53,10 +60,12 @@ class Ledger:
             return []
         if path.is_file() and (digest := sha256_of(path)) in (*self._read().get(name, ()), *replaceable):
             return [digest]
-        (home := self.folder / KEPT).mkdir(exist_ok=True)
-        names = (home / (name if number == 1 else f"{path.stem}-{number}{path.suffix}") for number in count(1))
-        path.rename(kept := next(free for free in names if not os.path.lexists(free)))
-        progress.say(f"{path} may hold work of yours, so it has been moved to {kept}.")
+        is_first = not (home := self.folder / KEPT).exists()
+        kept = move_into(home, path)
+        if name in self._read():
+            progress.say(f"You have changed {path}, so it has been moved to {kept}.")
+        elif is_first:
+            progress.say(f"Earlier files that may hold work of yours are being moved to {home}.")
         return []
 
     def _read(self) -> dict[str, list[str]]:

@@ -18,6 +18,7 @@ import polars as pl
 from authorless.run.job import Job, timing
 from authorless.run.results import Results
 from authorless.run.without_text import without_text
+from authorless.runtime import progress
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import clear_leftovers
 from authorless.store import cache
@@ -32,7 +33,7 @@ from authorless.store.files import (
     write_text,
 )
 from authorless.store.journal import JournalFile
-from authorless.store.ledger import disown_inputs
+from authorless.store.ledger import KEPT, disown_inputs, move_into
 from authorless.store.locks import held
 from authorless.store.manifest import Manifest
 from authorless.store.model_reader import read_manifest, read_model
@@ -285,3 +286,12 @@ def write_tables(results: Results, folder: Path) -> None:
 def write_summary(results: Results, folder: Path) -> None:
     """Write `summary.json`. It comes last, so a folder that has it is complete."""
     write_text(folder / "summary.json", json.dumps(results.summary, indent=2, ensure_ascii=False) + "\n")
+
+
+def hide_kept_files(folder: Path) -> None:
+    """Files that were set aside may have running text, so without passages they go where the model's own words are."""
+    if (kept := folder / KEPT).is_dir():
+        for path in sorted(kept.iterdir()):
+            move_into(folder / MODEL / KEPT, path)
+        kept.rmdir()
+        progress.say(f"The files in {kept} may hold running text, and are now in {folder / MODEL / KEPT}.")
