@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -16,7 +16,9 @@ from authorless.run.results import Results
 from authorless.run.without_text import without_text
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings import ComputeSettings, ReadSettings, Settings, TreatSettings, takes
+from authorless.settings import DEFAULTS, ComputeSettings, ReadSettings, Settings, TreatSettings, takes
+from authorless.settings.read import Inputs
+from authorless.settings.signatures import EditOptions, InferOptions
 from authorless.store.files import write_text
 from authorless.store.journal import Journal
 from authorless.store.run_folder import (
@@ -58,13 +60,26 @@ class Model(Results):
             return save_in(run, self)
 
     @takes(ReadSettings, "vocabulary", ComputeSettings)
-    def infer(self, inputs: Any, *, rows: str = "documents", settings: Settings) -> pl.DataFrame:
+    def infer(
+        self,
+        inputs: Inputs,
+        *,
+        rows: str = "documents",
+        settings: Settings = DEFAULTS,
+        **options: Unpack[InferOptions],
+    ) -> pl.DataFrame:
         """Topic shares of new text, laid out as `documents`; with `rows`, for its `"pages"` or `"tokens"` instead."""
         return NewDocuments(self, inputs, settings).table(rows)
 
     @takes(TreatSettings, ComputeSettings)
     def edit(
-        self, *, merge: Merges | None = None, drop: Topics | None = None, treatment: str = "none", settings: Settings
+        self,
+        *,
+        merge: Merges | None = None,
+        drop: Topics | None = None,
+        treatment: str = "none",
+        settings: Settings = DEFAULTS,
+        **options: Unpack[EditOptions],
     ) -> "Model":
         """Treat the trained model, or merge and drop topics. Nothing is sampled again, and names are kept.
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -19,7 +19,8 @@ from authorless.run.passages import PassageFinder, PassageQuery
 from authorless.run.word_search import terms_of
 from authorless.runtime.errors import UserError, listing
 from authorless.runtime.wording import series
-from authorless.settings import Settings, takes
+from authorless.settings import DEFAULTS, Settings, takes
+from authorless.settings.signatures import EffectsOptions, PassagesOptions
 from authorless.store.files import claim_file, write_text
 from authorless.store.tables import write_csv, write_parquet
 
@@ -49,7 +50,8 @@ def effects(
     figure: File | None = None,
     shares: File | Iterable[File] | None = None,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[EffectsOptions],
 ) -> Effects:
     """Estimate how each topic's share differs between groups, or changes over time, with 95% intervals.
 
@@ -155,7 +157,8 @@ def passages(
     top: int = 10,
     spread: bool = True,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[PassagesOptions],
 ) -> pl.DataFrame:
     """Find passages to read and quote: `topic`, `id`, `source`, `page`, `share`, `text`, `citation` and your columns.
 

@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Unpack
 
 from authorless.model import Model, Run, as_model, save_in
 from authorless.run.edits import Merges, Topics
 from authorless.runtime.errors import UserError
-from authorless.settings import ComputeSettings, Settings, TreatSettings, takes
+from authorless.settings import DEFAULTS, ComputeSettings, Settings, TreatSettings, takes
+from authorless.settings.signatures import EditOptions
 from authorless.store.run_folder import BASELINE, holding
 
 
@@ -19,7 +21,8 @@ def edit(
     drop: Topics | None = None,
     treatment: str = "none",
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[EditOptions],
 ) -> Model:
     """Merge or drop topics, or apply a stop list, a stemmer, de-duplication or subsampling to a trained model.
 
@@ -33,13 +36,13 @@ def edit(
         treatment: subsampling to apply, such as cp-05.
         overwrite: replace an earlier run in `output`.
     """
-    model, options = as_model(run), vars(settings.changed(treatment=treatment).treat)
+    model, treatments = as_model(run), vars(settings.changed(treatment=treatment).treat)
     if output is None:
-        return model.edit(merge=merge, drop=drop, **options)
+        return model.edit(merge=merge, drop=drop, **treatments)
     if model.folder is not None:
         _refuse_overlap(model.folder, output)
     with holding(output, overwrite, *settings.stored().values()) as folder:
-        save_in(folder, edited := model.edit(merge=merge, drop=drop, **options))
+        save_in(folder, edited := model.edit(merge=merge, drop=drop, **treatments))
     return edited
 
 

@@ -4,7 +4,7 @@ import os
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -24,7 +24,9 @@ from authorless.run.job import timing
 from authorless.run.new_documents import NewDocuments, check_rows
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings import ComputeSettings, PrepareSettings, ReadSettings, Settings, TreatSettings, takes
+from authorless.settings import DEFAULTS, ComputeSettings, PrepareSettings, ReadSettings, Settings, TreatSettings, takes
+from authorless.settings.read import Inputs
+from authorless.settings.signatures import AuditOptions, ExportOptions, InferOptions, SubsampleOptions
 from authorless.store.files import claim_file, claim_folder, remove, write_text
 from authorless.store.run_folder import holding
 from authorless.store.tables import write_csv, write_parquet
@@ -43,7 +45,8 @@ def audit(
     topic_keys: File = None,
     vocabulary: Any = None,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[AuditOptions],
 ) -> Model:
     """Measure a model from another tool. The result can be edited, compared and used for inference like any other.
 
@@ -104,7 +107,8 @@ def export(
     *,
     to: str = "mallet",
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[ExportOptions],
 ) -> Path:
     """Write the state, corpus, topic keys, doc-topics, word-topic counts, topic-word weights and diagnostics.
 
@@ -132,7 +136,12 @@ def export(
 
 @takes(ReadSettings, PrepareSettings, TreatSettings, "topics", "seed", ComputeSettings)
 def subsample(
-    inputs: Any, output: str | os.PathLike[str] | None = None, *, overwrite: bool = False, settings: Settings
+    inputs: Inputs,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    overwrite: bool = False,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[SubsampleOptions],
 ) -> TreatedCorpus:
     """Read, prepare and treat exactly as `fit` does, and stop before training.
 
@@ -163,12 +172,13 @@ WRITERS = {".csv": write_csv, ".parquet": write_parquet}
 @takes(ReadSettings, "vocabulary", ComputeSettings)
 def infer(
     run: Place | Model,
-    inputs: Any,
+    inputs: Inputs,
     output: Place | None = None,
     *,
     rows: str = "documents",
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[InferOptions],
 ) -> pl.DataFrame:
     """The topic shares of new documents under a trained model, laid out as `documents.csv`.
 

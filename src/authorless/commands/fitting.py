@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from importlib import resources
-from typing import Any
+from typing import Any, Unpack
 
 from authorless import pipeline
 from authorless.checks.advice import advise
@@ -15,7 +15,18 @@ from authorless.run.job import Job
 from authorless.run.results import REMOVED
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings import STAGES, ComputeSettings, PrepareSettings, ReadSettings, Settings, TreatSettings, takes
+from authorless.settings import (
+    DEFAULTS,
+    STAGES,
+    ComputeSettings,
+    PrepareSettings,
+    ReadSettings,
+    Settings,
+    TreatSettings,
+    takes,
+)
+from authorless.settings.read import Inputs
+from authorless.settings.signatures import CheckOptions, FitOptions, ResumeOptions
 from authorless.settings.treatment_names import Treatment
 from authorless.store.run_folder import holding, require_run
 from authorless.studies.conduct import is_study, resume_study
@@ -33,12 +44,13 @@ def demo(output: str | os.PathLike[str] | None = None, **options: Any) -> Model:
 
 @takes(*STAGES)
 def fit(
-    inputs: Any,
+    inputs: Inputs,
     output: str | os.PathLike[str] | None = None,
     *,
     baseline: bool = False,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[FitOptions],
 ) -> Model:
     """Read, prepare, treat and train.
 
@@ -65,7 +77,12 @@ def _jobs(inputs: Any, settings: Settings, baseline: bool) -> tuple[Job, Job | N
 
 
 @takes(ReadSettings, PrepareSettings, TreatSettings, "topics", "seed", ComputeSettings)
-def check(inputs: Any, *, settings: Settings) -> Findings:
+def check(
+    inputs: Inputs,
+    *,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[CheckOptions],
+) -> Findings:
     """Read, prepare and treat as `fit` would, and report on it. Nothing is trained or written.
 
     What would make `fit` stop, once the input is read, is listed in `problems` and not raised.
@@ -79,9 +96,9 @@ def check(inputs: Any, *, settings: Settings) -> Findings:
     """
     check_treatments(settings.treat)
     settings = pipeline.with_thinning(settings)
-    options = replace(settings.prepare, passages=False)
-    reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
-    corpus, problem = attempt(reading, options, settings.treat)
+    given = replace(settings.prepare, passages=False)
+    reading = read(inputs, settings.read, vocabulary=given.vocabulary, pretokenized=given.pretokenized)
+    corpus, problem = attempt(reading, given, settings.treat)
     job, problem = (Job(corpus, settings), problem) if problem else _treated(Job(corpus, settings))
     rates = NO_RATES if job.rates is None else job.rates
     with progress.task("Looking for repeated text"):
@@ -114,7 +131,13 @@ def _treated(job: Job) -> tuple[Job, str | None]:
 
 
 @takes(ComputeSettings)
-def resume(run: Run, *, sweeps: int | None = None, settings: Settings) -> Model | Study:
+def resume(
+    run: Run,
+    *,
+    sweeps: int | None = None,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[ResumeOptions],
+) -> Model | Study:
     """Finish a run from its last checkpoint. The result is that of an unbroken run, and the input is not read again.
 
     Args:

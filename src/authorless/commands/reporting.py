@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from authorless.model import Model, Run, Shaper, as_model, write_shaped
 from authorless.reports import write_report
@@ -14,7 +14,8 @@ from authorless.run.labels import naming_steps
 from authorless.run.without_text import without_text
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings import ComputeSettings, Settings, takes
+from authorless.settings import DEFAULTS, ComputeSettings, Settings, takes
+from authorless.settings.signatures import FigureOptions, ReportOptions
 from authorless.store.files import claim_file
 from authorless.store.run_folder import holding, read_finished, require_run
 
@@ -27,7 +28,8 @@ def report(
     labels: Any = None,
     passages: bool | None = None,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[ReportOptions],
 ) -> Model:
     """Write a run's tables and report again. In a run folder, names and the choice of passages hold from now on.
 
@@ -91,7 +93,8 @@ def figure(
     *,
     by: str | None = None,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[FigureOptions],
 ) -> Chart:
     """Draw one of a run's figures, as an Altair chart.
 

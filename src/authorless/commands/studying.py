@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from authorless.model import Model, Run, as_model
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
-from authorless.settings import STAGES, Settings, takes
+from authorless.settings import DEFAULTS, STAGES, Settings, takes
+from authorless.settings.read import Inputs
+from authorless.settings.signatures import CompareOptions, StudyOptions
 from authorless.settings.study import RUNS, Plan
 from authorless.store.files import claim_folder, write_text
 from authorless.studies.comparison import comparison
@@ -20,7 +22,7 @@ from authorless.studies.outcome import Study
 @takes(*STAGES)
 def study(
     kind: str,
-    inputs: Any,
+    inputs: Inputs,
     output: str | os.PathLike[str] | None = None,
     *,
     runs: int = RUNS,
@@ -29,7 +31,8 @@ def study(
     topics: int | str | Iterable[int] | None = None,
     tagger: str | None = None,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[StudyOptions],
 ) -> Study:
     """Train a grid of models with several seeds each, and give tables, figures and a recommendation.
 
@@ -56,7 +59,8 @@ def compare(
     output: str | os.PathLike[str] | None = None,
     *,
     overwrite: bool = False,
-    settings: Settings,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[CompareOptions],
 ) -> Study:
     """Match the topics of several runs, and say which recur. The runs may differ in topics, treatment and vocabulary.
 

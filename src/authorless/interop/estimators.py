@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
 import polars as pl
@@ -21,7 +21,8 @@ from authorless.read import read, words_of_columns
 from authorless.read.objects import is_frame, values_of
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError, import_extra
-from authorless.settings import STAGES, Settings, TreatSettings, parameters, refuse_unknown
+from authorless.settings import OF_ROWS, STAGES, Settings, TreatSettings, parameters, refuse_unknown
+from authorless.settings.signatures import TopicModelOptions
 from authorless.treat.subsample import drop_at_rates, rate_table
 
 if not TYPE_CHECKING:
@@ -113,7 +114,7 @@ class TopicModel(_OnDocuments):
     (1, 2)
     """
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: Unpack[TopicModelOptions]) -> None:
         refuse_unknown(options, list(_OPTIONS))
         vars(self).update({name: option.default for name, option in _OPTIONS.items()} | options)
 
@@ -156,7 +157,7 @@ class TopicModel(_OnDocuments):
 
 # scikit-learn reads an estimator's parameters from its signature. Texts live in temporary files, and so cannot be
 # pickled with a pipeline.
-_OPTIONS = {option.name: option for option in parameters(*STAGES) if option.name not in ("sources", "ids")}
+_OPTIONS = {option.name: option for option in parameters(*STAGES) if option.name not in OF_ROWS}
 _OPTIONS["passages"] = _OPTIONS["passages"].replace(default=False)
 vars(TopicModel.__init__)["__signature__"] = inspect.Signature(
     [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *_OPTIONS.values()]

@@ -6,7 +6,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from authorless.runtime import parallel
 from authorless.runtime.errors import UserError
@@ -19,8 +19,9 @@ from authorless.settings.treat import TreatSettings
 
 __all__ = ["STAGES", "ComputeSettings", "PrepareSettings", "ReadSettings", "Settings", "TrainSettings", "TreatSettings"]
 
-Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
 STAGES = (ReadSettings, PrepareSettings, TreatSettings, TrainSettings, ComputeSettings)
+OF_ROWS = "sources", "ids"  # these describe one input, and would be wrong for any other
 DECLARED = {setting.name: setting for stage in STAGES for setting in fields(stage)}
 
 
@@ -92,26 +93,26 @@ def parameters(*groups: type[StageSettings] | str) -> list[inspect.Parameter]:
     ]
 
 
-def takes(*groups: type[StageSettings] | str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+def takes(*groups: type[StageSettings] | str) -> Callable[[Function], Function]:
     """Let a function with a keyword `settings` be called with the options of some stages, one by one.
 
-    Those that are not given come from `settings=`, if that is. The function runs on the workers that the options
-    name, and its signature and docstring list the options.
+    They are laid over `settings`, so the function's own `**options` stays empty: it is there for type checkers, and
+    `tools/signatures.py` writes its type. The function runs on the workers that the options name, and its signature
+    and docstring list the options.
     """
 
-    def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
+    def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
         own = {name: given for name, given in signature.parameters.items() if given.kind is not given.VAR_KEYWORD}
         shared = {option.name: option for option in parameters(*groups) if option.name not in own}
 
         @functools.wraps(function)
-        def call(*arguments: Any, settings: Settings = DEFAULTS, **options: Any) -> Result:
+        def call(*arguments: Any, settings: Settings = DEFAULTS, **options: Any) -> Any:
             refuse_unknown(options, [*own, *shared])
             if not isinstance(settings, Settings):
                 raise UserError(f"settings= is a {type(settings).__name__}. Give a model's `settings`, or options.")
-            # `sources` and `ids` describe the rows of one input, and would be wrong for any other.
             earlier = {name: value for stage in vars(settings).values() for name, value in vars(stage).items()}
-            earlier |= {"sources": None, "ids": None}
+            earlier |= dict.fromkeys(OF_ROWS)
             chosen = DEFAULTS.changed(**{name: options.pop(name, earlier[name]) for name in shared})
             with parallel.using(chosen.compute):
                 return function(*arguments, settings=chosen, **options)
@@ -119,6 +120,6 @@ def takes(*groups: type[StageSettings] | str) -> Callable[[Callable[..., Result]
         vars(call)["__signature__"] = signature.replace(parameters=[*own.values(), *shared.values()])
         lines = "".join(f"\n    {name}: {DECLARED[name].metadata['help']}" for name in shared)
         call.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:{lines}"
-        return call
+        return cast(Function, call)
 
     return decorate

@@ -1,9 +1,23 @@
 """Settings for reading the input."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from os import PathLike
+from typing import Any, Protocol
 
 from authorless.settings.options import StageSettings, option
+
+
+class _Frame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+class _Matrix(Protocol):
+    def tocsr(self) -> Any: ...
+
+
+Inputs = str | PathLike[str] | Iterable[Any] | _Frame | _Matrix
 
 
 @dataclass(frozen=True, kw_only=True)
