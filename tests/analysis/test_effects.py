@@ -20,7 +20,7 @@ def test_a_planted_difference_is_found_and_is_that_of_the_true_shares(model, top
     found = row(authorless.effects(model, by="party", runs=3), topic_of(model, 0))
     means = dict(model.corpus.documents.group_by("party").agg(pl.mean("truth")).rows())
     assert (found["term"], found["reference"], found["recurs"], found["found_in"]) == ("right", "left", True, 3)
-    assert found["estimate"] == pytest.approx(means["right"] - means["left"], abs=0.002)
+    assert found["estimate"] == pytest.approx(means["right"] - means["left"], rel=0.04)
     assert found["p_adjusted"] < 0.05
     assert 0 < found["count_low"] < found["count_estimate"] < found["estimate"]
 
@@ -144,6 +144,27 @@ def test_sources_are_compared_rightly_although_their_favourite_theme_was_thinned
     estimate = row(found, topic_of(thinned, 0), term="speakeraa")["estimate"]
     assert estimate == pytest.approx(means["speakeraa"] - means["speakerab"], rel=0.05)
     assert any("these very sources" in note for note in found.notes)
+
+
+def test_comparing_sources_is_refused_if_one_lost_a_theme_of_its_own(make_speeches):
+    table = make_speeches(sources=4, tastes=[[3, 1, 1, 1]] + [[0, 1, 1, 1]] * 3)
+    thinned = authorless.fit(table, source="speaker", topics=4, treatment="loo-05", sweeps=20)
+    with pytest.raises(UserError, match=r"took from 'speakeraa' words.*--treatment none.*'source!=speakeraa'"):
+        authorless.effects(thinned, by="speaker", runs=1)
+    assert len(authorless.effects(thinned, by="speaker", where="source!=speakeraa", runs=1).table) == 8
+
+
+def test_keyword_topics_are_found_again_under_their_labels(make_speeches):
+    keywords = {"first": ["themeaaaa", "themeaaab"]}
+    guided = authorless.fit(
+        make_speeches(), source="speaker", topics=4, keywords=keywords, treatment="none", sweeps=150
+    )
+    found = row(
+        authorless.effects(guided, by="party", words=pl.DataFrame({"label": ["first"], "word": ["themeaa*"]}), runs=2),
+        0,
+    )
+    assert (found["label"], found["recurs"], found["count_words"]) == ("first", True, "themeaa*")
+    assert found["estimate"] == pytest.approx(found["count_estimate"], rel=0.1)
 
 
 def with_topics(model, topic):

@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 from authorless.analysis.contrasts import Contrasts, effect_contrasts, share_contrasts
 from authorless.analysis.further_runs import further_runs, own_run
 from authorless.analysis.sentences import methods_paragraph, overview, remarks
+from authorless.analysis.thinning import require_comparable
 from authorless.analysis.variables import Question, Variables, variables_of
 from authorless.analysis.word_counts import word_counts
 from authorless.data.arrays import Array
@@ -51,6 +52,7 @@ class Effects:
         rows, self._notes = self.variables.rows, list(self.variables.notes)
         contrasts = effect_contrasts(self.variables, question.reference)
         _require_answerable(contrasts, self.variables)
+        require_comparable(model.job.corpus, self.variables)
         counts = word_counts(model, self.topics, words, self._notes)
         matched = [own, *further_runs(model, runs, device, self._notes)]
         found = np.array([run.found[self.topics] for run in matched])
