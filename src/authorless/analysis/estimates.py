@@ -92,7 +92,7 @@ class Effects:
     @property
     def notes(self) -> tuple[str, ...]:
         """What was left out or assumed, and which results to distrust, a sentence or two each."""
-        return (*self._notes, *remarks(self.table, self.variables, self.runs))
+        return (*dict.fromkeys(self._notes), *remarks(self.table, self.variables, self.runs))
 
     @property
     def methods(self) -> str:

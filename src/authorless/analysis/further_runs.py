@@ -1,7 +1,7 @@
 """Further runs of a model: the same tokens and settings with other seeds, kept with it and matched to its topics."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -15,17 +15,13 @@ from authorless.model import Model
 from authorless.run.job import Job
 from authorless.runtime import progress
 from authorless.store.run_folder import seeds_folder
+from authorless.store.states import StateFolder
 from authorless.train import train
 
 RUNS = 5  # that effects draw on by default, the model's own included
 
 
-@dataclass(frozen=True)
-class FurtherRun:
-    """What effects need of a run: its counts of topics by words, and its documents' `token_shares`."""
-
-    topic_word: sparse.csr_array
-    shares: sparse.csr_array
+Tables = Mapping[str, pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,7 @@ class MatchedRun:
     found: Array
 
 
-_at_hand: WeakKeyDictionary[Model, dict[str, FurtherRun]] = WeakKeyDictionary()
+_at_hand: WeakKeyDictionary[Model, dict[str, Tables]] = WeakKeyDictionary()
 
 
 def token_shares(job: Job) -> sparse.csr_array:
@@ -56,7 +52,7 @@ def _rows_to_one(table: sparse.csr_array) -> sparse.csr_array:
 
 def existing_runs(model: Model) -> int:
     """How many runs there are, the model's own included, without training any."""
-    kept, runs = model.folder and seeds_folder(model.folder, model.job), 1
+    kept, runs = _folder(model), 1
     while (name := _name(model.job, runs)) in _at_hand.get(model, ()) or (kept and kept.has(name)):
         runs += 1
     return runs
@@ -64,21 +60,30 @@ def existing_runs(model: Model) -> int:
 
 def own_run(model: Model) -> MatchedRun:
     """The model's own run, after its merges and drops."""
-    target = model.job.grouping.target
-    return _matched(token_shares(model.job), target, target < 0, model.state.topic_tokens > 0)
+    job, kept = model.job, _recalled(model, 0, ["shares"])
+    shares = token_shares(job) if kept is None else _as_sparse(kept["shares"], len(job.corpus.documents), job)
+    return _matched(shares, job.grouping.target, job.grouping.target < 0, model.state.topic_tokens > 0)
 
 
 def further_runs(model: Model, runs: int, device: str, notes: list[str]) -> Iterator[MatchedRun]:
     """The second run and those after it, which are trained unless they exist."""
-    target = model.job.grouping.target
+    job, target = model.job, model.job.grouping.target
     topics = np.arange(len(target))
-    # Merged topics are sought as one. Dropped ones are sought too, so that the other runs can drop them as well.
-    merging = _moves(np.where(target < 0, topics, target))
-    mine = TopicWords.from_counts(merging.T.tocsr() @ model.job.trained.topic_word)
     for number in range(1, runs):
-        run = _further_run(model, number, runs, device, notes)
-        match = counterparts(TopicWords.from_counts(run.topic_word), mine)
-        yield _matched(run.shares, match, (match >= 0) & (target[match] < 0), np.isin(topics, match))
+        if (tables := _recalled(model, number, ["shares", "words", "match"])) is None:
+            with progress.task(f"Run {number + 1} of {runs}"):
+                tables = _trained(model, number, device, notes)
+        match = tables["match"].to_series().to_numpy()
+        if job.grouping.changed:
+            # Merged topics are sought as one. Dropped ones are sought too, so that this run can drop them as well.
+            mine = _moves(np.where(target < 0, topics, target)).T.tocsr() @ job.trained.topic_word
+            match = _match(_as_sparse(tables["words"], len(job.corpus.vocabulary), job).T.tocsr(), mine)
+        shares = _as_sparse(tables["shares"], len(job.corpus.documents), job)
+        yield _matched(shares, match, (match >= 0) & (target[match] < 0), np.isin(topics, match))
+
+
+def _match(theirs: sparse.csr_array, mine: sparse.csr_array) -> Array:
+    return counterparts(TopicWords.from_counts(theirs), TopicWords.from_counts(mine))
 
 
 def _matched(shares: sparse.csr_array, target: Array, dropped: Array, found: Array) -> MatchedRun:
@@ -101,33 +106,43 @@ def _name(job: Job, number: int) -> str:
     return f"seed-{_seed(job, number)}-{digest.hexdigest()[:8]}"
 
 
-def _further_run(model: Model, number: int, runs: int, device: str, notes: list[str]) -> FurtherRun:
-    job, name, at_hand = model.job, _name(model.job, number), _at_hand.setdefault(model, {})
-    kept = model.folder and seeds_folder(model.folder, job)
-    if name in at_hand:
-        return at_hand[name]
-    topics = job.settings.train.topics
-    if kept and kept.has(name):
-        words = _as_sparse(kept.table(name, "words"), (topics, len(job.corpus.vocabulary)))
-        at_hand[name] = FurtherRun(words, _as_sparse(kept.table(name, "shares"), (len(job.corpus.documents), topics)))
-        return at_hand[name]
-    with progress.task(f"Run {number + 1} of {runs}"):
-        settings = job.settings.changed(seed=_seed(job, number), device=device)
-        state = train(job.corpus, settings.train)
-        run = FurtherRun(state.topic_word, token_shares(Job(job.corpus, settings, job.rates, state)))
-    if kept:
+def _folder(model: Model) -> StateFolder | None:
+    return None if model.folder is None else seeds_folder(model.folder, model.job)
+
+
+def _recalled(model: Model, number: int, names: list[str]) -> Tables | None:
+    """A run's tables, if they are in memory or in the run folder."""
+    at_hand, name, kept = _at_hand.setdefault(model, {}), _name(model.job, number), _folder(model)
+    if name not in at_hand and kept and kept.has(name):
+        at_hand[name] = {each: table for each in names if (table := kept.table(name, each)) is not None}
+    return at_hand.get(name)
+
+
+def _trained(model: Model, number: int, device: str, notes: list[str]) -> Tables:
+    """Train a run, and keep all that it takes to use it again without sampling, the model's own shares included."""
+    job = model.job
+    settings = job.settings.changed(seed=_seed(job, number), device=device)
+    state = train(job.corpus, settings.train)
+    tables = {
+        "shares": _as_frame(token_shares(Job(job.corpus, settings, job.rates, state))),
+        "words": _as_frame(state.topic_word.T.tocsr()),
+        "match": pl.DataFrame({"topic": _match(state.topic_word, job.trained.topic_word)}),
+    }
+    _at_hand[model][_name(job, number)] = tables
+    if kept := _folder(model):
         try:
-            kept.add(name, state, tables={"words": _as_frame(run.topic_word), "shares": _as_frame(run.shares)})
+            kept.add(_name(job, number), state, tables)
+            if not kept.has(_name(job, 0)):
+                kept.add(_name(job, 0), None, {"shares": _as_frame(token_shares(job))})
         except OSError as error:
             notes.append(f"The further runs could not be kept in the run folder ({error.strerror}).")
-    at_hand[name] = run
-    return run
+    return tables
 
 
 def _as_frame(table: sparse.csr_array) -> pl.DataFrame:
-    return pl.DataFrame({"row": rows_of(table), "column": table.indices, "value": table.data})
+    return pl.DataFrame({"row": rows_of(table), "topic": table.indices, "value": table.data})
 
 
-def _as_sparse(frame: pl.DataFrame, shape: tuple[int, int]) -> sparse.csr_array:
-    row, column, value = (series.to_numpy() for series in frame)
-    return sparse.csr_array((value, (row, column)), shape=shape)
+def _as_sparse(frame: pl.DataFrame, rows: int, job: Job) -> sparse.csr_array:
+    row, topic, value = (series.to_numpy() for series in frame)
+    return sparse.csr_array((value, (row, topic)), shape=(rows, job.trained.topic_count))

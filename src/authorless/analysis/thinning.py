@@ -38,8 +38,8 @@ def require_comparable(corpus: Corpus, variables: Variables) -> None:
             others = f" Or leave these out, as with --where {f'{column}!={names[0]}'!r}."
             raise UserError(
                 f"This compares by {name!r}, by which the run was subsampled. That took from {listing(names)} words "
-                f"that hardly any other source uses, up to {shares.max():.0%} of a source's tokens, so their topics are "
-                "missing and the differences would be wrong. Fit again with --treatment none, or with another --source."
+                f"that hardly any other source uses, up to {shares.max():.0%} of its tokens. Their topics are missing, "
+                "so the differences would be wrong. Fit again with --treatment none, or with another --source."
                 + others
                 * (len(np.unique(source)) - len(names) > 1)
             )
