@@ -11,7 +11,6 @@ from authorless.run.results import Results
 TITLES = "title", "headline", "case_name", "name"
 LONGEST_VALUE = 160  # characters
 _WITHOUT_TEXT = pl.Binary, pl.Object, pl.Duration
-_PROSE_BYTES = 40  # a column of varied values that are longer on average may hold running text
 
 
 def shows_passages(results: Results) -> bool:
@@ -22,11 +21,6 @@ def shows_passages(results: Results) -> bool:
 def shortened(text: pl.Expr) -> pl.Expr:
     """Text of at most `LONGEST_VALUE` characters."""
     return pl.when(text.str.len_chars() > LONGEST_VALUE).then(text.str.head(LONGEST_VALUE - 1) + "…").otherwise(text)
-
-
-def _is_prose(column: pl.Series) -> bool:
-    text = column.cast(pl.String).drop_nulls()
-    return text.str.len_bytes().sum() > _PROSE_BYTES * len(text) and text.n_unique() > len(text) / 10
 
 
 class Columns:
@@ -44,12 +38,9 @@ class Columns:
 
     @cached_property
     def shown(self) -> list[str]:
-        """The columns of plain values, a time first. A report without passages leaves out those of running text."""
+        """The columns of plain values, a time first."""
         kinds = self.documents.drop("id").schema
         names = [name for name, kind in kinds.items() if not (kind.is_nested() or kind in _WITHOUT_TEXT)]
-        if not self.results.settings.prepare.passages:
-            needed = self.title, *self.results.job.corpus.catalogue.source_columns
-            names = [name for name in names if name in needed or not _is_prose(self._values(name))]
         return sorted(names, key=lambda name: TIMES.index(name.lower()) if name.lower() in TIMES else len(TIMES))
 
     @cached_property

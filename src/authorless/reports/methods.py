@@ -111,7 +111,7 @@ def _preparation(results: Results) -> Iterator[str]:
         yield "Variant letter forms were unified, and any possessive endings and elided words were taken off."
     yield from _function_words(applied)
     if applied.phrases:
-        yield f"{counted(len(applied.phrases), 'frequent collocation')} {_were(applied.phrases)} joined into single words."
+        yield f"Frequent collocations ({len(applied.phrases):,}) were joined into single words."
     if "vocabulary" in applied.dropped:
         yield "Only the words of a given vocabulary were kept."
     limits = [
