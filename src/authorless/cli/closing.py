@@ -37,6 +37,7 @@ def say_results(results: "Results", folder: Path) -> None:
     from authorless.measure.words import first_words
     from authorless.reports.prose import spare_topics
     from authorless.reports.topic_tables import flags
+    from authorless.run.results import column_suffix
 
     summary, topics = results.summary, results.topics.hstack(flags(results).select("specific_to"))
     listed = topics.sort("rank").head(SHOWN_TOPICS)
@@ -57,7 +58,7 @@ def say_results(results: "Results", folder: Path) -> None:
         f"from {counted(summary['documents_trained'], 'document')}."
     )
     for column in results.corpus.catalogue.source_columns if summary["sources"] > 1 else ():
-        key = f"source_specific_topics{results.suffix(column)}"
+        key = f"source_specific_topics{column_suffix(column)}"
         before = f", against {summary['baseline'][key]} without subsampling" if summary["baseline"] else ""
         by = "" if column == "source" else f" by {column}"
         say(f"Source-specific topics{by}: {summary[key]} of {summary['topics']}{before}.", "bold")

@@ -12,7 +12,7 @@ from authorless.reports.columns import Columns, shows_passages
 from authorless.reports.marking import FATES
 from authorless.reports.topic_tables import trend_column
 from authorless.reports.word_tables import WordAccounts, reasons
-from authorless.run.results import Results
+from authorless.run.results import Results, column_suffix
 
 GROUPS, GROUP_IDS = 20, 200  # of repeated text
 STOPPED_WORDS, EXAMPLES = 1000, 10
@@ -63,7 +63,7 @@ def _baseline(results: Results) -> Facts:
         return {}
     before, after = results.summary["baseline"], results.summary
     measures = {
-        f"source_specific_topics{results.suffix(column)}": "Source-specific topics" + f", by {column}" * bool(n)
+        f"source_specific_topics{column_suffix(column)}": "Source-specific topics" + f", by {column}" * bool(n)
         for n, column in enumerate(results.corpus.catalogue.source_columns)
     } | {"tokens": "Tokens trained on"}
     return {

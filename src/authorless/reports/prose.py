@@ -6,7 +6,7 @@ from authorless.data.fates import THINNED_FATES, Fate
 from authorless.measure.convergence import trend
 from authorless.measure.dwindled import dwindled
 from authorless.reports.word_tables import thinning
-from authorless.run.results import Results
+from authorless.run.results import Results, column_suffix
 from authorless.runtime.wording import counted, series
 from authorless.treat.duplicates import LEVELS
 
@@ -47,7 +47,7 @@ def _what_was_removed(results: Results) -> str:
 
 
 def _what_was_found(results: Results, column: str) -> str:
-    summary, key = results.summary, f"source_specific_topics{results.suffix(column)}"
+    summary, key = results.summary, f"source_specific_topics{column_suffix(column)}"
     flagged, kind = summary[key], "source" if column == "source" else f"value of {column}"
     some = f"{flagged:,} of the {counted(summary['topics'], 'topic')}" if flagged else "No topic"
     found = f"{some} {'belong' if flagged > 1 else 'belongs'} mostly to a single {kind}"

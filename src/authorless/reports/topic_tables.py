@@ -12,7 +12,7 @@ from authorless.reports import groups
 from authorless.reports.columns import Columns, shortened
 from authorless.reports.marking import marked_passages
 from authorless.run.passages import PassageFinder, PassageQuery
-from authorless.run.results import Results
+from authorless.run.results import Results, column_suffix
 
 Tables = dict[str, pl.DataFrame]
 
@@ -50,7 +50,7 @@ def flags(results: Results) -> pl.DataFrame:
     """
     marked = one_source_words(results.state, results.top_words)
     table = results.topics.join(marked, "topic", "left", maintain_order="left")
-    suffixes = map(results.suffix, results.corpus.catalogue.source_columns)
+    suffixes = map(column_suffix, results.corpus.catalogue.source_columns)
     sources = [pl.when(f"source_specific{suffix}").then(f"major_source{suffix}") for suffix in suffixes]
     return table.with_columns(dwindled=dwindled(results.state)[results.job.grouping.live]).select(
         *("one_source_words", "taken_over", "dwindled"),
@@ -96,7 +96,7 @@ def topics(columns: Columns) -> pl.DataFrame:
 def topic_metrics(results: Results) -> pl.DataFrame:
     """The source metrics, with a row for each topic and each `source_column` that has two `sources` or more."""
     parts = [
-        pl.DataFrame({name: results.topics[name + results.suffix(column)] for name in _METRICS}).with_columns(
+        pl.DataFrame({name: results.topics[name + column_suffix(column)] for name in _METRICS}).with_columns(
             results.topics["topic"],
             source_column=pl.lit(column),
             sources=len(results.corpus.sources(column)),

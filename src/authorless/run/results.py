@@ -29,6 +29,11 @@ from authorless.treat.stemmers import find_stemmer
 REMOVED = Fate.DUPLICATE, Fate.STOPPED, Fate.THINNED, Fate.COMMON, Fate.DROPPED_TOPIC
 
 
+def column_suffix(column: str) -> str:
+    """What the measures of a source column have after their names: nothing for the first."""
+    return "" if column == "source" else f"_{column}"
+
+
 class Results:
     """Tables, as Polars frames, each computed when it is first asked for.
 
@@ -51,10 +56,6 @@ class Results:
     def corpus(self) -> Corpus:
         """The tokens as trained on, without those of dropped topics."""
         return self.state.corpus
-
-    def suffix(self, column: str) -> str:
-        """What the measures of a source column have after their names: nothing for the first."""
-        return "" if column == "source" else f"_{column}"
 
     @cached_property
     def whole(self) -> State:
@@ -85,7 +86,8 @@ class Results:
         """A row for each of each topic's 20 most probable words, with its author entropy within the topic."""
         columns = self.corpus.catalogue.source_columns
         entropies = [
-            pl.Series(f"author_entropy{self.suffix(c)}", word_entropy(self.state, c), nan_to_null=True) for c in columns
+            pl.Series(f"author_entropy{column_suffix(c)}", word_entropy(self.state, c), nan_to_null=True)
+            for c in columns
         ]
         return top_words(self.state).with_columns(entropies)
 
@@ -134,7 +136,7 @@ class Results:
 
     def _source_metrics(self, column: str) -> pl.DataFrame:
         reference = shuffled_reference(self.state, column, self.settings.train.seed)
-        return source_metrics(self.state, column).hstack(reference).select(pl.all().name.suffix(self.suffix(column)))
+        return source_metrics(self.state, column).hstack(reference).select(pl.all().name.suffix(column_suffix(column)))
 
     @cached_property
     def page_shares(self) -> Shares:
@@ -204,7 +206,7 @@ class Results:
         corpus, state, sources = self.corpus, self.state, self.corpus.catalogue.source_columns
         fates = {fate: int(corpus.count_fate(fate).sum()) for fate in (*REMOVED, Fate.SHORT)}
         flagged = {
-            f"source_specific_topics{self.suffix(c)}": int(self.topics[f"source_specific{self.suffix(c)}"].sum())
+            f"source_specific_topics{column_suffix(c)}": int(self.topics[f"source_specific{column_suffix(c)}"].sum())
             for c in sources
         }
         before = self.baseline and {
