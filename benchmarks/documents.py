@@ -282,7 +282,7 @@ def main() -> None:
             count = round(FORMATS[name].files * asked.scale)
             words, folder = _words(folder_of(name, 1)) * count / 1e6, folder_of(name, count)
             alone, loop, ours = (words / seconds for seconds in (*_plain_seconds(name, folder), _our_seconds(folder)))
-            speeds = f"{alone:.1f} | {loop:.1f} | {ours:.1f} | {ours / loop:.2f}×"
+            speeds = f"{alone:.2f} | {loop:.2f} | {ours:.2f} | {ours / loop:.2f}×"
             print(f"| {name} | {count:,} | {FORMATS[name].library} | {speeds} |", flush=True)
         if measured := [name for name in MEMORY if name in asked.formats and not asked.no_memory]:
             print("\n| Format | Files | Peak MB | With ten times the files |\n| --- | --- | --- | --- |")

@@ -12,7 +12,7 @@ from authorless.read.values import cell_text
 
 # CourtListener's text fields, best first. The plain text has the line and page breaks of a PDF.
 _HTML_FIELDS = ("html_with_citations", "html_columbia", "html_lawbox", "xml_harvard", "html_anon_2020", "html")
-_PAGE_MARKS = "//page-number | //@class[contains(., 'star-pagination') or contains(., 'page-label')]/.."
+_PAGE_MARKS = "//*[@class[contains(., 'star-pagination') or contains(., 'page-label')]]"
 
 
 def is_opinion(record: Record) -> bool:

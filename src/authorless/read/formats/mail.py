@@ -18,7 +18,7 @@ from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Contents, Record, R
 # The standard library's `mailbox` opens only paths, and also cuts at any line of a message that starts with "From".
 _SEPARATOR = re.compile(rb"^From (?:[^\n]{0,300}\d:\d\d[^\n]{0,100}|-? ?\r?)\n(?=[!-9;-~]+:)", re.M)
 _HEADER = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*+)++")
-_QUOTED_HTML = "//blockquote[@type = 'cite'] | //*[contains(@class, 'gmail_quote') or contains(@class, 'yahoo_quoted')]"
+_QUOTED_HTML = "//*[@type = 'cite' or @class[contains(., 'gmail_quote') or contains(., 'yahoo_quoted')]]"
 _WROTE = "wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev"
 _QUOTED = re.compile(
     rf"^(?:(?:On|Am|Le|El) .{{0,200}}\d:\d\d.{{0,200}}\n)?.{{0,300}}\b(?:{_WROTE})\b.{{0,100}}:\s{{1,9}}>.*|^>.*", re.M

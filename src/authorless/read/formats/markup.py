@@ -15,14 +15,17 @@ Element: TypeAlias = etree._Element
 _HTML_INLINE = frozenset(INLINE_HTML)
 # Not `head`: where a page leaves out `body`, libxml2 puts the elements that are new in HTML5 there.
 _HTML_UNREAD = "title script style noscript template nav svg iframe select button rt rp".split()
-_FURNITURE_ROLES = "banner navigation search complementary contentinfo dialog doc-pagebreak".split()
+# One test of each element. libxml2 joins the results of several paths in quadratic time.
 _FURNITURE = etree.XPath(
-    ".//aside | .//dialog | .//footer[not(ancestor::blockquote)]"
-    " | .//header[not(ancestor::article or ancestor::main or ancestor::section)]"
-    " | .//@hidden[. != 'until-found']/.. | .//@aria-hidden[. = 'true']/.. | .//@class[. = 'pagenum']/.."
-    " | .//@style[contains(translate(., ' ', ''), 'display:none')"
-    "             or contains(translate(., ' ', ''), 'visibility:hidden')]/.."
-    f" | .//@role[{' or '.join(f'. = {role!r}' for role in _FURNITURE_ROLES)}]/.."
+    """.//*[self::aside or self::dialog or (self::footer and not(ancestor::blockquote))
+    or (self::header and not(ancestor::article or ancestor::main or ancestor::section))
+    or (@* and (
+        @hidden != 'until-found' or @aria-hidden = 'true' or @class = 'pagenum'
+        or @style[contains(translate(., ' ', ''), 'display:none')
+            or contains(translate(., ' ', ''), 'visibility:hidden')]
+        or @role[contains(' banner navigation search complementary contentinfo dialog doc-pagebreak ',
+            concat(' ', ., ' '))]
+    ))]"""
 )
 
 

@@ -14,7 +14,7 @@ from authorless.read.reader import FIRST_PAGE, Rows, document
 _NOT_THE_TEXT = {"page-number", "header", "footer", "catch-word", "signature-mark"}  # PAGE's types of region
 _HOCR_PAGES = etree.XPath("//div[@class = 'ocr_page']")
 _HOCR_LINES = etree.XPath(
-    "(.//*[*]/span[@class = 'ocrx_word'][1]/.. | .//@class[. = 'ocr_line' or . = 'ocrx_line']/..)"
+    ".//*[@class != 'ocrx_word'][@class = 'ocr_line' or @class = 'ocrx_line' or span[1]/@class = 'ocrx_word']"
     "[not(ancestor-or-self::*[@class = 'ocr_pageno' or @class = 'ocr_footer'])]"
 )
 _BLANKS = re.compile("[\0- \ufffe\uffff]+")
@@ -61,7 +61,7 @@ def page_xml_pages(root: Element) -> list[str]:
         ranked = (order[name] for e in (region, *region.iterancestors()) if (name := e.get("id")) in order)
         return next(ranked, len(order))
 
-    regions = sorted(root.xpath("//TextRegion[TextLine or not(TextRegion)] | //TableCell"), key=rank)
+    regions = sorted(root.xpath("//*[self::TextRegion[TextLine or not(TextRegion)] or self::TableCell]"), key=rank)
     return ["\n".join(_transcribed(region) for region in regions if _kind(region) not in _NOT_THE_TEXT)]
 
 

@@ -34,6 +34,7 @@ _RTF_CHANGES = [
     for pattern, replacement in (
         (r"[0-9a-f]{64,}", "00"),  # pictures, which it would walk through digit by digit
         (r"(\\super(?:\\[a-z]+-?\d*){0,20}\s{1,3})(?=\d)", r"\1 "),
+        (r"\\(?<!\\\\)(?=f\d)", "\n\\\\"),  # it would search a long line of fonts over and over
         (r"\{\\field(?![a-z]) ?", "{"),  # it would add a link's address, and lose the text between two links
         (r"\\(?<!\\\\)(?:deleted|v)(?![a-z0-9])", r"\\annotation"),
         (r"\\(?<!\\\\)(?:\*\\)?(?:footnote|shp|shpinst|shptxt|cell|nestcell)(?![a-z])", r"\\par"),

@@ -56,13 +56,13 @@ def _edit(text: Element, work: Element) -> None:
     for choice in text.iter("choice"):
         for other in sorted(choice, key=lambda child: child.tag not in ("corr", "reg", "expan", "ex"))[1:]:
             other.tag = "del"
-    for reading in text.xpath(".//app[not(lem or rdgGrp/lem)]/descendant::rdg[1]"):
-        reading.tag = "lem"
+    for variants in text.xpath(".//app[not(lem or rdgGrp/lem)][.//rdg]"):
+        variants.find(".//rdg").tag = "lem"
     for name in text.iter("persName", "placeName", "orgName", "name"):
         if not name.tail and name.getnext() is not None and name.getnext().tag == name.tag:
             name.tail = " "
     letters = {f"#{sign.get(tei_header.XML_ID)}": sign.findtext("mapping") for sign in work.iter("char", "glyph")}
-    for element in text.xpath(".//g | .//gap | .//@break[. = 'no']/.."):
+    for element in text.xpath(".//*[self::g or self::gap or @break = 'no']"):
         if element.tag == "gap":
             whole = _WHOLE_WORDS.search(" ".join(element.values()))
             element.text = " […] " if whole else _LOST
