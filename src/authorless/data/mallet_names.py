@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import polars as pl
 
 UNKNOWN = "-"
-PAGE_MARK = r"#([0-9]{1,9})$"
+PAGE_MARK = r"#(-?[0-9]{1,9})$"
 _UNSAFE = re.compile(r"[\s\x00-\x1f\ufeff]|^[,\"]|^-\Z|%(?=[0-9A-F]{2})")
 _MAYBE_UNSAFE = r"[\s\x00-\x1f\ufeff%]|^[,\"-]"
 

@@ -6,7 +6,6 @@ from itertools import groupby, pairwise
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import offsets_of
 from authorless.data.batch import Batch
 from authorless.read import limits, names
 from authorless.read.cleaning import cleaned
@@ -47,7 +46,7 @@ def _counts(group: Sequence[Rows], lengths: np.ndarray) -> pl.DataFrame | None:
     """The counts of documents without word order, with the documents numbered through."""
     if not (tables := [rows.counts for rows in group if rows.counts is not None]):
         return None
-    first = offsets_of(lengths)[:-1].astype(np.int32)
+    first = (np.cumsum(lengths) - lengths).astype(np.int32)
     return pl.concat(tables, how="diagonal").with_columns(pl.col("document") + np.repeat(first, list(map(len, tables))))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+import scipy  # which loads `sparse` only when it is used, and so spares each process that reads files
 
 from authorless.read import limits, names
 from authorless.read.reader import ID, ORIGIN, SOURCE, TEXT, Rows
@@ -24,7 +24,7 @@ def is_frame(value: Any) -> bool:
 
 def is_matrix(value: Any) -> bool:
     """Whether a value is a table of numbers."""
-    return sparse.issparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf")
+    return scipy.sparse.issparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf")
 
 
 def values_of(column: Any) -> Iterable[Any]:
@@ -120,7 +120,7 @@ def _unnamed(content: pl.Series | None, count: int = 0, counts: pl.DataFrame | N
 
 def rows_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Rows]:
     """A document-term matrix, in which each row is a document of one page."""
-    matrix = sparse.csr_array(matrix)
+    matrix = scipy.sparse.csr_array(matrix)
     if matrix.ndim != 2 or matrix.shape[1] != len(vocabulary):
         raise UserError(
             f"The matrix has the shape {matrix.shape}, but the vocabulary has {len(vocabulary):,} words. "
@@ -132,7 +132,7 @@ def rows_of_matrix(matrix: Any, vocabulary: Sequence[str]) -> Iterator[Rows]:
     return _matrix_slices(matrix, pl.Series("word", vocabulary, pl.String))
 
 
-def _matrix_slices(matrix: sparse.csr_array, words: pl.Series) -> Iterator[Rows]:
+def _matrix_slices(matrix: "scipy.sparse.csr_array", words: pl.Series) -> Iterator[Rows]:
     step = max(1, matrix.shape[0] * _MATRIX_ENTRIES // max(matrix.nnz, _MATRIX_ENTRIES))
     for start in range(0, matrix.shape[0], step):
         rows = matrix[start : start + step].astype(np.int64)
