@@ -26,7 +26,7 @@ from authorless.treat.subsample import NO_RATES, combined, comparable_columns, t
 RATIO = 2  # a word is thinned to this many times the other sources' rate, and no further
 LOOKS = 0.4, 0.6, 0.8, 1.0  # when the pilot is looked at, as shares of its sweeps
 # The two signs that a corpus has the problem:
-MANY_PRIVATE = 0.005  # this share of its tokens are private words,
+MANY_PRIVATE = 0.005  # this share of its tokens are private names,
 WIDESPREAD = 0.08  # or this share are in topics of one source
 
 
@@ -94,20 +94,19 @@ def _excess_rates(usage: Usage) -> Array:
 
 
 def _names(corpus: Corpus, usage: Usage, topics: int) -> Array:
-    """Private words, and those mostly written with a capital; or none, where private words are few.
+    """Private words, and those mostly written with a capital; or none, where private names are few.
 
     They are few if they make up under `MANY_PRIVATE` of the tokens, or if no source has enough for a twentieth of a
-    topic. Names are then mostly subjects, such as Iraq.
+    topic. Names are then mostly subjects, such as Iraq. In text without capitals, any word may be a name.
     """
-    own, prepared = private(usage), corpus.prepared
-    by_source = with_entries(usage.counts, usage.counts.data * own * _excess_rates(usage)).sum(axis=1)
-    by_source /= usage.counts.sum()
-    if by_source.sum() < MANY_PRIVATE or by_source.max() < 1 / 20 / topics:
-        return np.zeros_like(own)
-    if prepared.capitals is None:
-        return own
-    capitals = np.append(prepared.capitals, 0)[positions(corpus.vocabulary, prepared.vocabulary)]
-    return own | (capitals > 0.5)[usage.word]
+    own, prepared, words = private(usage), corpus.prepared, corpus.vocabulary
+    capitals = np.zeros(len(prepared.vocabulary)) if prepared.capitals is None else prepared.capitals
+    capitalised = np.append(capitals > 0.5, False)[positions(words, prepared.vocabulary)]
+    ordinary = (words != words.str.to_uppercase()).to_numpy() & ~capitalised & (usage.users > 1) & capitalised.any()
+    excess_tokens = usage.counts.data * _excess_rates(usage) * (own & ~ordinary[usage.word])
+    by_source = with_entries(usage.counts, excess_tokens).sum(axis=1) / len(corpus.word)
+    many = by_source.sum() >= MANY_PRIVATE and by_source.max() >= 1 / 20 / topics
+    return (own | capitalised[usage.word]) & many
 
 
 def _blame(pilot: State, column: str, level: float, has_problem: bool) -> sparse.csr_array:
