@@ -7,6 +7,7 @@ import msgspec
 import polars as pl
 
 from authorless.data.arrays import Array
+from authorless.data.corpus import Corpus
 from authorless.data.fates import Fate
 from authorless.prepare import prepare
 from authorless.read import read
@@ -19,6 +20,7 @@ from authorless.run.memory import require_memory
 from authorless.runtime import progress
 from authorless.settings import Settings, TreatSettings
 from authorless.settings.prepare import PAPER
+from authorless.settings.train import USUAL_TOPICS
 from authorless.settings.treat import COMMON_RATIO
 from authorless.settings.treatment_names import Treatment
 from authorless.train import compile_kernels, gpu, grid_for, train
@@ -40,15 +42,22 @@ def prepared(inputs: Any, settings: Settings) -> Job:
         reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
         corpus = prepare(reading, options, settings.treat)
     limits = {name: corpus.preparation[name] for name in PAPER}
-    return with_known_keywords(Job(corpus, with_thinning(settings).changed(**limits), seconds=seconds))
+    return with_known_keywords(Job(corpus, adapted(settings, corpus).changed(**limits), seconds=seconds))
 
 
-def with_thinning(settings: Settings) -> Settings:
-    """The settings with `thin_common` decided. The papers' tokens, and the user's own, are trained on as they are."""
-    if settings.treat.thin_common is not None:
-        return settings
-    as_they_are = settings.prepare.pretokenized or settings.prepare.preset == "paper"
-    return settings.changed(thin_common=0 if as_they_are else COMMON_RATIO)
+def adapted(settings: Settings, corpus: Corpus) -> Settings:
+    """The settings with the number of topics and the thinning of common words decided, where the user has not.
+
+    N tokens get √N / 7 topics, from 5 up to the usual number, besides any that have keywords. The papers' tokens, and those
+    that the user has made, are not thinned.
+    """
+    is_paper = settings.prepare.preset == "paper"
+    if settings.train.topics is None:
+        free = USUAL_TOPICS if is_paper else min(max(round(len(corpus.word) ** 0.5 / 7), 5), USUAL_TOPICS)
+        settings = settings.changed(topics=free + len(settings.train.keywords or ()))
+    if settings.treat.thin_common is None:
+        settings = settings.changed(thin_common=0 if is_paper or settings.prepare.pretokenized else COMMON_RATIO)
+    return settings
 
 
 def cleaned(job: Job) -> Job:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from authorless.run.results import Results
 
 SHOWN_TOPICS, SHOWN_WORDS, SHOWN_SOURCES = 50, 8, 8
+THINNED_AS = {"common": "as common words", "thinned": "as over-used by a source"}
 
 
 def say_most_removed(removed: "pl.DataFrame") -> None:
@@ -32,29 +33,52 @@ def say_read(summary: Mapping[str, Any]) -> None:
     say(f"Read {counted(summary['documents'], 'document')}{pages}, from {sources or 'no known source'}.")
 
 
+def say_topics(results: "Results", most: int = SHOWN_TOPICS) -> None:
+    """Print the first topics, themes before the rest."""
+    import polars as pl
+
+    from authorless.measure.words import first_words
+
+    topics = results.listed
+    named = ["label"] * ("label" in topics.columns)
+    whose = pl.when(pl.col("kind") == "source", "source_specific").then(pl.format("source: {}", "major_source"))
+    listed = topics.head(most).select(
+        "topic",
+        *named,
+        first_words("words", SHOWN_WORDS),
+        share=pl.format("{}%", (100 * pl.col("share")).round(1)),
+        kind=pl.coalesce(whose, "kind"),
+    )
+    show(listed, "Topics" if len(topics) <= most else f"The first {most} of {len(topics):,} topics")
+
+
 def say_results(results: "Results", folder: Path) -> None:
     """Print the topics, what was read and removed, and how many topics are source-specific."""
-    from authorless.measure.words import first_words
+    say_topics(results)
+    say_most_removed(results.removed)
+    say_outcome(results, folder)
+
+
+def say_outcome(results: "Results", folder: Path) -> None:
+    """Print the notes, the counts of a run, and where to go on."""
+    from authorless.prepare.languages import language_name
     from authorless.reports.prose import spare_topics
-    from authorless.reports.topic_tables import flags
     from authorless.run.results import column_suffix
 
-    summary, topics = results.summary, results.topics.hstack(flags(results).select("specific_to"))
-    listed = topics.sort("rank").head(SHOWN_TOPICS)
-    words = first_words("words", SHOWN_WORDS)
-    title = "Topics" if len(topics) <= SHOWN_TOPICS else f"The first {SHOWN_TOPICS} of {len(topics):,} topics"
-    flagged = ["specific_to"] * bool(listed["specific_to"].fill_null("").ne("").any())
-    named = ["label"] * ("label" in listed.columns)
-    show(listed.select("topic", *named, "kind", "tokens", words, *flagged), title)
-    say_most_removed(results.removed)
+    summary, preparation = results.summary, results.corpus.preparation
     for note in results.notes:
         say(f"Note: {note}", "yellow")
     say_read(summary)
-    removed, whole = summary["tokens_removed"], summary["tokens_prepared"]
+    if preparation.function_words and preparation.languages:
+        say(f"Left out the function words of {', '.join(map(language_name, preparation.languages))}.")
+    lost, whole = summary["tokens_removed_as"], summary["tokens_prepared"]
+    thinned = [f"{lost[key] / whole:.1%} {why}" for key, why in THINNED_AS.items() if lost[key]]
+    if removed := summary["tokens_removed"] - sum(lost[key] for key in THINNED_AS):
+        say(f"Treatments removed {removed:,} of {whole:,} tokens ({removed / whole:.1%}).")
+    if thinned:
+        say(f"Of {whole:,} tokens, training left out {' and '.join(thinned)}. They still count in every share.")
     say(
-        f"Treatments removed {removed:,} of {whole:,} tokens ({removed / whole:.1%}). "
-        * (removed > 0)
-        + f"The model has {summary['tokens']:,} tokens of {counted(summary['types'], 'word')}, "
+        f"The model has {summary['tokens']:,} tokens of {counted(summary['types'], 'word')}, "
         f"from {counted(summary['documents_trained'], 'document')}."
     )
     for column in results.corpus.catalogue.source_columns if summary["sources"] > 1 else ():

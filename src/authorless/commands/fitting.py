@@ -95,17 +95,17 @@ def check(
     [('Ann', 2), ('Bo', 1)]
     """
     check_treatments(settings.treat)
-    settings = pipeline.with_thinning(settings)
     given = replace(settings.prepare, passages=False)
     reading = read(inputs, settings.read, vocabulary=given.vocabulary, pretokenized=given.pretokenized)
     corpus, problem = attempt(reading, given, settings.treat)
-    job, problem = (Job(corpus, settings), problem) if problem else _treated(Job(corpus, settings))
+    job = Job(corpus, pipeline.adapted(settings, corpus))
+    job, problem = (job, problem) if problem else _treated(job)
     rates = NO_RATES if job.rates is None else job.rates
     with progress.task("Looking for repeated text"):
         duplicates = find_duplicates(corpus).groups
     removed, documents = corpus.by_document(job.corpus.count_fate(*REMOVED)), document_sizes(job.corpus)
     findings = Findings(
-        summary=overview(job.corpus, int(removed.sum()), settings.treat.treatment),
+        summary=overview(job.corpus, int(removed.sum()), job.settings.treat.treatment),
         documents=documents,
         sources=source_sizes(documents, removed, rates),
         limits=limit_losses(corpus.preparation),

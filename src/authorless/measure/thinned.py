@@ -3,6 +3,9 @@
 A thinned token of word w on page d takes topic k in proportion to (n_dk + α_k) r_k. For most words r_k is the trained
 rate n_kw / n_k. That says little about a word that one source had nearly to itself, such as its own name. There r is
 fitted to the pages of that source, as the Poisson regression of the word's count on their trained topic counts.
+
+The words that a source lost also say what the rest of their page is about: "peace" beside "Gaza" is not "peace" beside
+"Kashmir". So each page that lost any is then sampled again as a whole, under the fixed topics.
 """
 
 from dataclasses import replace
@@ -10,11 +13,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array, allocate, offsets_of, positions
-from authorless.data.corpus import Corpus, Sources, shards_of
+from authorless.data.arrays import Array, allocate, joined, offsets_of, positions
+from authorless.data.corpus import Corpus, Shard, Sources, shards_of
 from authorless.data.fates import Fate, is_kept, is_thinned
 from authorless.data.state import State
 from authorless.runtime import parallel
+from authorless.train.inference.sampling import infer_topics
+
+SWEEPS = 6
 
 
 def unthinned(corpus: Corpus) -> Corpus:
@@ -33,7 +39,7 @@ def unthinned(corpus: Corpus) -> Corpus:
 
 
 def with_thinned_tokens(state: State, seed: int = 0, topic: Array | None = None) -> State:
-    """The state on the `unthinned` corpus. Trained tokens keep their topics, and each of the others is drawn one.
+    """The state on the `unthinned` corpus, with a topic for each token.
 
     Args:
         topic: the topics of an earlier result, to save drawing them again.
@@ -41,12 +47,29 @@ def with_thinned_tokens(state: State, seed: int = 0, topic: Array | None = None)
     trained = state.corpus
     if not any(is_thinned(trained.fate[shard.tokens]).any() for shard in trained.prepared.shards):
         return state
-    corpus = unthinned(trained)
-    topic = _topics(state, corpus, seed) if topic is None else topic
-    if (keywords := state.priors.keywords) is not None:
-        keywords = keywords.copy()
+    corpus, priors = unthinned(trained), state.priors
+    if priors.keywords is not None:
+        keywords = priors.keywords.copy()
         keywords.resize(state.topic_count, len(corpus.vocabulary))
-    return State(corpus, topic, replace(state.priors, keywords=keywords), state.history)
+        priors = replace(priors, keywords=keywords)
+    if topic is None:
+        drawn = State(corpus, _topics(state, corpus, seed), priors)
+        topic = _read_again(drawn, trained.count_fate(Fate.THINNED) > 0, seed)
+    return State(corpus, topic, priors, state.history)
+
+
+def _read_again(whole: State, pages: Array, seed: int) -> Array:
+    """The topics after a few more sweeps over the pages that a mask chooses, under the state's fixed φ."""
+    if not pages.any():
+        return whole.topic
+
+    def swept(shard: Shard) -> Array:
+        topic, chosen = whole.topic[shard.tokens].copy(), shard.spread(pages)
+        word, offsets = whole.corpus.word[shard.tokens][chosen], offsets_of(shard.lengths[pages[shard.pages]])
+        topic[chosen] = infer_topics(whole, word, offsets, seed=seed, sweeps=SWEEPS - 1, start=topic[chosen])
+        return topic
+
+    return joined(map(swept, whole.corpus.shards), len(whole.topic), np.uint16)
 
 
 def _topics(state: State, corpus: Corpus, seed: int) -> Array:

@@ -23,11 +23,12 @@ from authorless.train import train
 from authorless.treat.rates import FREE_TOKENS, Usage, private
 from authorless.treat.subsample import NO_RATES, combined, comparable_columns, thin
 
-RATIO = 2  # a word is thinned to this many times the other sources' rate, and no further
-LOOKS = 0.4, 0.6, 0.8, 1.0  # when the pilot is looked at, as shares of its sweeps
+# At each step a word is thinned to so many times the other sources' rate, and no further. A source gives itself away
+# by the words that it uses at many times that rate, so taking those first costs the fewest tokens.
+RATIOS = 3, 4, 2.5, 1.8, 1.4
 # The two signs that a corpus has the problem:
 MANY_PRIVATE = 0.005  # this share of its tokens are private names,
-WIDESPREAD = 0.08  # or this share are in topics of one source
+WIDESPREAD = 0.12  # or this share are in topics of one source
 
 
 def guided(job: Job, protected: Array | None, save: Save | None = None) -> Job:
@@ -42,11 +43,11 @@ def guided(job: Job, protected: Array | None, save: Save | None = None) -> Job:
     if not job.settings.treat.pilot_sweeps or not len(job.corpus.word):
         return job
     require_memory(job.corpus, job.settings.train)
-    looks = range(int(job.pilot["look"][0]) if job.pilot else 0, len(LOOKS))
+    looks = range(int(job.pilot["look"][0]) if job.pilot else 1, len(RATIOS))
     with progress.task("Guiding the treatment with a pilot model", len(looks)) as advance:
         for look in looks:
-            job = _piloted(replace(job, pilot={"look": np.array([look])}), LOOKS[look], save)
-            job = _thinned(job, protected, look + 1)
+            job = _piloted(replace(job, pilot={"look": np.array([look])}), (look + 1) / len(RATIOS), save)
+            job = _thinned(job, protected, look)
             advance(1)
     return replace(job, pilot={}, state=replace(job.trained, history=job.trained.history.after_pilot(), carry={}))
 
@@ -69,10 +70,10 @@ def _thinned(job: Job, protected: Array | None, step: int) -> Job:
         for column in comparable_columns(corpus):
             if pilot is None:
                 usage = Usage(corpus.source_word(column))
-                rates = _names(corpus, usage, training.topics) * _excess_rates(usage)
+                rates = _names(corpus, usage, training.topic_count) * _excess_rates(usage, RATIOS[step])
             elif (blame := _blame(pilot, column, level, column in listed["source_column"])).nnz:
                 usage = Usage(corpus.source_word(column))
-                rates = _mean_blame(pilot, column, usage, blame) * _excess_rates(usage)
+                rates = _mean_blame(pilot, column, usage, blame) * _excess_rates(usage, RATIOS[step])
             else:
                 continue
             thinned = thin(corpus, column, usage, rates, training.seed, protected, step)
@@ -81,8 +82,8 @@ def _thinned(job: Job, protected: Array | None, step: int) -> Job:
     return replace(job, corpus=corpus, state=pilot, rates=listed, seconds=seconds)
 
 
-def _excess_rates(usage: Usage) -> Array:
-    """The stop rates that leave `RATIO` times what a source would have at the others' pooled rate, and two tokens.
+def _excess_rates(usage: Usage, ratio: float) -> Array:
+    """The stop rates that leave `ratio` times what a source would have at the others' pooled rate, and two tokens.
 
     A source larger than all others together gets more free tokens, since a word that they lack may just be too rare
     for them to show.
@@ -90,7 +91,7 @@ def _excess_rates(usage: Usage) -> Array:
     count = usage.counts.data
     scale = usage.size / (count.sum() - usage.size)
     expected = (usage.counts.sum(axis=0)[usage.word] - count) * scale
-    return np.maximum(1 - (RATIO * expected + FREE_TOKENS * np.maximum(scale, 1)) / count, 0)
+    return np.maximum(1 - (ratio * expected + FREE_TOKENS * np.maximum(scale, 1)) / count, 0)
 
 
 def _names(corpus: Corpus, usage: Usage, topics: int) -> Array:
@@ -103,14 +104,16 @@ def _names(corpus: Corpus, usage: Usage, topics: int) -> Array:
     capitals = np.zeros(len(prepared.vocabulary)) if prepared.capitals is None else prepared.capitals
     capitalised = np.append(capitals > 0.5, False)[positions(words, prepared.vocabulary)]
     ordinary = (words != words.str.to_uppercase()).to_numpy() & ~capitalised & (usage.users > 1) & capitalised.any()
-    excess_tokens = usage.counts.data * _excess_rates(usage) * (own & ~ordinary[usage.word])
+    excess_tokens = usage.counts.data * _excess_rates(usage, RATIOS[0]) * (own & ~ordinary[usage.word])
     by_source = with_entries(usage.counts, excess_tokens).sum(axis=1) / len(corpus.word)
     many = by_source.sum() >= MANY_PRIVATE and by_source.max() >= 1 / 20 / topics
     return (own | capitalised[usage.word]) & many
 
 
 def _blame(pilot: State, column: str, level: float, has_problem: bool) -> sparse.csr_array:
-    """For each topic and source: 0 up to an `excess` of half the treatment's level, rising to 1 at the level.
+    """For each topic and source: 0 up to an `excess` of about half the treatment's level, rising to 1 at the level.
+
+    With few sources it starts higher, since each has a large part of many topics in any case.
 
     A corpus that is not yet known to have the problem gets no blame unless topics of one source are `WIDESPREAD`. One
     or two are usually real subjects, such as a president's war.
@@ -118,7 +121,8 @@ def _blame(pilot: State, column: str, level: float, has_problem: bool) -> sparse
     scores = excess(pilot.source_topic(column))
     owned = np.unique(rows_of(scores)[scores.data > level * 1.25])
     has_problem |= pilot.topic_tokens[owned].sum() > WIDESPREAD * len(pilot.topic)
-    blame = with_entries(scores, np.interp(scores.data, (level / 2, level), (0, 1)) * has_problem)
+    least = level * min(0.5 + 1 / scores.shape[1], 0.8)
+    blame = with_entries(scores, np.interp(scores.data, (least, level), (0, 1)) * has_problem)
     blame.eliminate_zeros()
     return blame
 

@@ -14,6 +14,7 @@ from authorless import __version__
 from authorless.data.corpus import Corpus, Fate
 from authorless.data.state import State
 from authorless.measure.coherence import coherence, npmi
+from authorless.measure.distinctive import one_source_words
 from authorless.measure.dropped import dropped_words
 from authorless.measure.kinds import KINDS, kinds
 from authorless.measure.prevalence import mean_shares
@@ -122,8 +123,11 @@ class Results:
         first, *others = (self._source_metrics(column) for column in self.corpus.catalogue.source_columns)
         parts = [first, pl.DataFrame(quality, nan_to_null=True), self.repeats.topics.drop("topic"), *others]
         measures = pl.DataFrame([column for part in parts for column in part])
-        of_source = measures.select(pl.any_horizontal(pl.selectors.starts_with("source_specific"))).to_series()
-        kind = kinds(state, self._telling.cohesion, of_source.to_numpy(), measures["taken_over"].to_numpy())
+        specific = measures.select(pl.any_horizontal(pl.selectors.starts_with("source_specific"))).to_series()
+        patchwork = np.isin(numbers, one_source_words(state, self.top_words).filter("patchwork")["topic"])
+        kind = kinds(
+            state, self.whole, self._telling, specific.to_numpy(), patchwork, measures["taken_over"].to_numpy()
+        )
         share = mean_shares(self.page_shares, self.corpus.prepared.lengths)
         order = np.lexsort((-share, [KINDS.index(each) for each in kind]))
         table = table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)

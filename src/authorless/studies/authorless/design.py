@@ -53,7 +53,7 @@ class Authorless(Design):
         """The numbers of topics for every treatment, and further ones for untreated models alone."""
         if self.plan.topics:
             return self.plan.topics, ()
-        usual = TrainSettings().topics
+        usual = TrainSettings().topic_count
         if not self.plan.full:
             return (usual,), (usual // 2, 2 * usual)
         # The paper takes about as many topics as sources: 50 for the courts, 250 for the novels.
