@@ -48,8 +48,8 @@ def prepared(inputs: Any, settings: Settings) -> Job:
 def adapted(settings: Settings, corpus: Corpus) -> Settings:
     """The settings with the number of topics and the thinning of common words decided, where the user has not.
 
-    N tokens get √N / 7 topics, from 5 up to the usual number, besides any that have keywords. The papers' tokens, and those
-    that the user has made, are not thinned.
+    N tokens get √N / 7 topics, from 5 up to the usual number, besides any that have keywords. The papers' tokens, and
+    those that the user has made, are not thinned.
     """
     is_paper = settings.prepare.preset == "paper"
     if settings.train.topics is None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from authorless.run.results import Results
 
 SHOWN_TOPICS, SHOWN_WORDS, SHOWN_SOURCES = 50, 8, 8
+SHOWN_BEFORE, SHOWN_AFTER = 4, 12
 THINNED_AS = {"common": "as common words", "thinned": "as over-used by a source"}
 
 
@@ -56,11 +57,35 @@ def say_results(results: "Results", folder: Path) -> None:
     """Print the topics, what was read and removed, and how many topics are source-specific."""
     say_topics(results)
     say_most_removed(results.removed)
-    say_outcome(results, folder)
+    say_outcome(results)
+    say_where(folder)
 
 
-def say_outcome(results: "Results", folder: Path) -> None:
-    """Print the notes, the counts of a run, and where to go on."""
+def say_before_and_after(results: "Results") -> None:
+    """Print, on one screen, topics that sources had to themselves without subsampling, and the themes found with it."""
+    import polars as pl
+
+    from authorless.measure.words import first_words
+
+    assert results.baseline is not None
+    say("")
+    before = results.baseline.listed.filter("source_specific")
+    owned = before.unique("major_source", keep="first", maintain_order=True).head(SHOWN_BEFORE)
+    show(
+        owned.select(first_words("words", SHOWN_WORDS - 2), mostly="major_source"),
+        f"Before: in ordinary LDA, {len(before)} of {len(results.baseline.topics)} topics belong to one author",
+    )
+    themes = results.topics.filter(kind="theme")
+    clearest, sources = themes.sort("cohesion", descending=True).head(SHOWN_AFTER), results.sources
+    leaders = [sources["source"][sources[f"topic_{topic}"].arg_max() or 0] for topic in clearest["topic"]]
+    show(
+        clearest.select(first_words("words", SHOWN_WORDS - 2), most_in=pl.Series(leaders, dtype=pl.String)),
+        f"After: {results.summary['source_specific_topics']} do, and {len(themes)} are themes that authors share",
+    )
+
+
+def say_outcome(results: "Results") -> None:
+    """Print the notes and the counts of a run."""
     from authorless.prepare.languages import language_name
     from authorless.reports.prose import spare_topics
     from authorless.run.results import column_suffix
@@ -88,7 +113,6 @@ def say_outcome(results: "Results", folder: Path) -> None:
         say(f"Source-specific topics{by}: {summary[key]} of {summary['topics']}{before}.", "bold")
     if spare := spare_topics(results):
         say(" ".join(spare))
-    say_where(folder)
 
 
 def say_where(folder: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import authorless
-from authorless.cli.closing import say_results
+from authorless.cli.closing import say_before_and_after, say_outcome, say_results, say_where
 from authorless.cli.options import Inputs, Output, Overwrite, Run, with_options
 from authorless.cli.output import say, show
 from authorless.cli.studying import say_study
@@ -16,12 +16,15 @@ from authorless.settings import STAGES, ComputeSettings, PrepareSettings, ReadSe
 
 @with_options(PrepareSettings, TreatSettings, TrainSettings, ComputeSettings)
 def demo(output: Output = Path("demo-run"), overwrite: Overwrite = False, **options: Any) -> None:
-    """Model eleven bundled classics with and without subsampling, in under a minute.
+    """Model bundled excerpts of 97 novels by 33 authors, with and without subsampling.
 
     Example: authorless demo -o demo-run
     """
-    say(CREDIT)
-    say_results(authorless.demo(output, overwrite=overwrite, **options), output)
+    model = authorless.demo(output, overwrite=overwrite, **options)
+    say(CREDIT, "dim")
+    say_outcome(model)
+    say_before_and_after(model)
+    say_where(output)
 
 
 Baseline = Annotated[bool, typer.Option("--baseline", help="Also train without subsampling, and show both.")]

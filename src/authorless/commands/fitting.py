@@ -15,6 +15,7 @@ from authorless.run.job import Job
 from authorless.run.results import REMOVED
 from authorless.runtime import progress
 from authorless.runtime.errors import UserError
+from authorless.sample import SAMPLE
 from authorless.settings import (
     DEFAULTS,
     STAGES,
@@ -37,9 +38,9 @@ from authorless.treat.subsample import NO_RATES
 
 
 def demo(output: str | os.PathLike[str] | None = None, **options: Any) -> Model:
-    """Model eleven English classics by seven authors, with and without subsampling. Takes the options of `fit`."""
-    with resources.as_file(resources.files("authorless.sample") / "classics.jsonl.xz") as sample:
-        return fit(sample, output, **{"baseline": True} | options)
+    """Model 97 English novels by 33 authors, with and without subsampling. Takes the options of `fit`."""
+    with resources.as_file(SAMPLE) as sample:
+        return fit(sample, output, **{"baseline": True, "time": "year"} | options)
 
 
 @takes(*STAGES)

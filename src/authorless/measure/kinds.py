@@ -20,7 +20,7 @@ FIXED_SHARE, FIXED_TIMES = 0.7, 5
 def kinds(
     state: State, whole: State, telling: Telling, specific: Array, patchwork: Array, taken_over: Array
 ) -> pl.Series:
-    """Each topic's `kind`, given which are source-specific, a patchwork of one-source words, or taken over by copies."""
+    """Each topic's `kind`, given which are source-specific, a patchwork of one-source words, or copied text."""
     tests = {
         "small": dwindled(state) | (state.topic_tokens == 0),
         "repeated": taken_over | is_stock_phrase(state, whole, telling.words),

@@ -117,6 +117,7 @@ class Results:
         quality = {
             "coherence": coherence(state),
             "npmi": npmi(state),
+            "cohesion": self._telling.cohesion,
             "exclusivity": table["exclusivity"],
             "alpha": state.priors.alpha,
         }

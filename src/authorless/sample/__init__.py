@@ -1,3 +1,6 @@
-"""The bundled sample, `classics.jsonl.xz`: eleven works of English prose, 1796-1920, by seven authors."""
+"""The bundled sample: excerpts of 97 English novels, 1839-1929, by 33 authors."""
 
-CREDIT = "Public-domain texts from Project Gutenberg's volunteers, by way of the selection in NLTK's data package."
+from importlib import resources
+
+SAMPLE = resources.files(__name__) / "novels.jsonl.xz"
+CREDIT = "Public-domain excerpts from 100 English Novels, compiled by the Computational Stylistics Group."
