@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 from scipy.special import gammaln
 from support import MALLET, mallet_state
 
@@ -48,11 +47,11 @@ def test_counts_are_the_exact_posterior_mean(topics, beta):
     assert found == pytest.approx(posterior_mean(state, page, state.alpha), abs=0.015)
 
 
-def test_given_counts_add_to_the_prior_and_stay_out_of_the_result():
-    state, page, had = random_state(3, 0.5), [0, 1, 0], np.array([0, 7, 1])
-    found = infer_counts(state, *flat([[], page]), given=sparse.csr_array([[9, 0, 0], had]), sweeps=200_000).toarray()
-    assert not found[0].any()
-    assert found[1] == pytest.approx(posterior_mean(state, page, state.alpha + had), abs=0.015)
+def test_chains_that_start_from_given_topics_go_on_from_them():
+    pages = [[0] * 40, [], [0] * 50]
+    state = State(Corpus.from_tokens([["a", "a"]]), np.array([0, 1]), Priors(np.full(2, 1e-4), 1))
+    for start in [0] * 40 + [1] * 50, [1] * 40 + [0] * 50:
+        assert infer_topics(state, *flat(pages), sweeps=2, start=np.array(start)).tolist() == start
 
 
 def test_shares_agree_with_mallets_to_within_its_nine_samples():

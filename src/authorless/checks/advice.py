@@ -99,7 +99,7 @@ def _on_duplicates(findings: Findings, settings: Settings) -> Iterator[str]:
 
 def _on_size(findings: Findings, settings: Settings) -> Iterator[str]:
     tokens, topics = findings.summary["tokens"], settings.train.topics
-    if topics > (most := max(2, tokens // TOKENS_PER_TOPIC)):
+    if topics and topics > (most := max(2, tokens // TOKENS_PER_TOPIC)):
         yield f"{tokens:,} tokens are few for {topics} topics. Start with --topics {most} or fewer."
     untrained = (findings.documents["tokens_trained"] == 0).sum()
     if untrained > UNTRAINED_SHARE * len(findings.documents) and settings.treat.dedupe == "none":

@@ -64,7 +64,7 @@ class Job:
     imported: str | None = None
 
     def __post_init__(self) -> None:
-        topics, state = self.settings.train.topics, self.state
+        topics, state = self.settings.train.topic_count, self.state
         if state is None:
             _require(not self.edits, "it has edits, but no state")
         else:
@@ -100,7 +100,7 @@ class Job:
     @cached_property
     def grouping(self) -> Grouping:
         """Where merges and drops have put each trained topic."""
-        return Grouping.of(self.settings.train.topics, self.edits)
+        return Grouping.of(self.settings.train.topic_count, self.edits)
 
     @cached_property
     def origin(self) -> str:

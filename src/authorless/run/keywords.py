@@ -30,9 +30,9 @@ def with_keywords(settings: Settings) -> Settings:
             raise UserError(f"The keyword {words[0]!r} has no label. Repeat the label in each of its rows.")
     if not keywords:
         raise UserError(f"--keywords lists no words. {_SHAPE}")
-    if len(keywords) > settings.train.topics:
+    if settings.train.topics is not None and len(keywords) > settings.train.topics:
         raise UserError(
-            f"--keywords has {len(keywords)} labels, but --topics is {settings.train.topics}. Each label takes a "
+            f"--keywords has {len(keywords)} labels, but --topics is {settings.train.topic_count}. Each label takes a "
             "topic, and the rest of the text needs some too. Ask for more topics."
         )
     settings = settings.changed(keywords=keywords)

@@ -62,7 +62,7 @@ def _joined(ours: str, theirs: str) -> str:
 def _by_topic(results: Results, rows: Any) -> dict[int, str]:
     texts: dict[int, str] = {}
     for number, given in rows:
-        topic, text = _topic(number, results.settings.train.topics), "" if given is None else str(given).strip()
+        topic, text = _topic(number, results.settings.train.topic_count), "" if given is None else str(given).strip()
         if texts.setdefault(topic, text) != text:
             raise UserError(f"--labels names topic {topic} both {texts[topic]!r} and {text!r}. Keep one.")
     return texts
@@ -84,7 +84,7 @@ def _require_same_topics(results: Results, table: pl.DataFrame, named: set[int])
     if "words" not in table.columns:
         return
     for number, listed in table.select("topic", "words").drop_nulls().rows():
-        if (topic := _topic(number, results.settings.train.topics)) not in named:
+        if (topic := _topic(number, results.settings.train.topic_count)) not in named:
             continue
         words = pl.Series(listed.replace(",", " ").split(), dtype=pl.String)
         own = results.shown_words.filter(topic=topic)["word"]

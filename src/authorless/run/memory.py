@@ -46,11 +46,11 @@ def require_memory(corpus: Corpus, settings: TrainSettings) -> None:
     def needed(topics: int) -> int:
         return limit.taken + memory_needed(corpus, replace(settings, topics=topics))
 
-    if (estimate := needed(settings.topics)) > limit.size:
-        most = bisect(range(1, settings.topics), 0.9 * limit.size, key=needed)
+    if (estimate := needed(settings.topic_count)) > limit.size:
+        most = bisect(range(1, settings.topic_count), 0.9 * limit.size, key=needed)
         fewer = f"Use at most --topics {most}, raise" if most else "Raise"
         raise UserError(
-            f"Training {settings.topics:,} topics on {len(corpus.word):,} tokens of {len(corpus.vocabulary):,} words "
-            f"needs about {estimate / 1e9:.1f} GB of memory, but {limit.name} {limit.size / 1e9:.1f} GB. "
+            f"Training {settings.topic_count:,} topics on {len(corpus.word):,} tokens of {len(corpus.vocabulary):,} "
+            f"words needs about {estimate / 1e9:.1f} GB of memory, but {limit.name} {limit.size / 1e9:.1f} GB. "
             f"{fewer} --min-docs to keep fewer words, or use a larger machine or a cluster (--scheduler)."
         )

@@ -56,7 +56,7 @@ class CheckOptions(TypedDict, total=False):
     treatment: str
     keep: Any
     pilot_sweeps: int
-    topics: int
+    topics: int | None
     seed: int
     threads: int | None
     scheduler: Any
@@ -126,7 +126,7 @@ class FitOptions(TypedDict, total=False):
     treatment: str
     keep: Any
     pilot_sweeps: int
-    topics: int
+    topics: int | None
     keywords: Any
     sweeps: int | None
     seed: int
@@ -243,7 +243,7 @@ class SubsampleOptions(TypedDict, total=False):
     treatment: str
     keep: Any
     pilot_sweeps: int
-    topics: int
+    topics: int | None
     seed: int
     threads: int | None
     scheduler: Any
@@ -276,7 +276,7 @@ class TopicModelOptions(TypedDict, total=False):
     treatment: str
     keep: Any
     pilot_sweeps: int
-    topics: int
+    topics: int | None
     keywords: Any
     sweeps: int | None
     seed: int

@@ -38,7 +38,7 @@ class Plan:
             raise UserError(f"--tagger serves only the study 'authorless', not {kind!r}. Leave it out.")
         names = (TreatSettings(treatment=name).treatment for name in _values(treatments))
         numbers = (int(k) if isinstance(k, str) and k.isdecimal() else k for k in _values(topics))
-        sizes = {TrainSettings(topics=k).topics for k in numbers}
+        sizes = {TrainSettings(topics=k).topic_count for k in numbers}
         return cls(
             kind, int(runs), bool(full), tuple(dict.fromkeys(names)), tuple(sorted(sizes)), tagger and str(tagger)
         )

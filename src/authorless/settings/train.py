@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from authorless.settings.options import StageSettings, option
 
 PAPER_SWEEPS = 1000
+USUAL_TOPICS = 50
 
 
 class MalletPriors(NamedTuple):
@@ -28,7 +29,9 @@ def _prior_option(name: str, help: str, **bounds: Any) -> Any:
 class TrainSettings(StageSettings):
     """Training"""
 
-    topics: int = option(50, "Number of topics.", least=1, most=10_000)
+    topics: int | None = option(
+        None, f"Number of topics. Default: {USUAL_TOPICS}, or fewer for a small corpus.", least=1, most=10_000
+    )
     keywords: Any = option(
         None, "Table with the columns label and word. The first topics keep to these words.", metavar="FILE"
     )
@@ -46,6 +49,11 @@ class TrainSettings(StageSettings):
         None, "Groups that pages and words are cut into. Follows the corpus's size.", least=1, most=2048
     )
     device: Literal["cpu", "gpu"] = option("cpu", "Where to train.")
+
+    @property
+    def topic_count(self) -> int:
+        """K. A prepared job always has `topics`; settings that were never fitted to a corpus have the usual number."""
+        return self.topics or USUAL_TOPICS
 
     @property
     def starts_warm(self) -> bool:

@@ -25,7 +25,7 @@ def pseudo_counts(corpus: Corpus, settings: TrainSettings) -> sparse.csr_array |
     """
     if (keywords := settings.keywords) is None:
         return None
-    if not isinstance(keywords, Mapping) or len(keywords) > settings.topics:
+    if not isinstance(keywords, Mapping) or len(keywords) > settings.topic_count:
         raise UserError("`train` takes keywords as a mapping from labels to words, with no more labels than topics.")
     listed = np.zeros((0, 2), np.int64)
     for topic, words in enumerate(keywords.values()):
@@ -33,9 +33,9 @@ def pseudo_counts(corpus: Corpus, settings: TrainSettings) -> sparse.csr_array |
         listed = np.vstack([listed, np.column_stack([np.full(len(word), topic), word])])
     rows, columns = listed.T
     tokens = corpus.word_counts[columns] / np.bincount(columns)[columns]
-    weight = TOPIC_SHARE * len(corpus.word) / settings.topics / np.maximum(np.bincount(rows, tokens)[rows], 1)
+    weight = TOPIC_SHARE * len(corpus.word) / settings.topic_count / np.maximum(np.bincount(rows, tokens)[rows], 1)
     counts = np.ceil(np.clip(weight, LEAST_WEIGHT, MOST_WEIGHT) * tokens).astype(np.int64)
-    return sparse.csr_array((counts, (rows, columns)), shape=(settings.topics, len(corpus.vocabulary)))
+    return sparse.csr_array((counts, (rows, columns)), shape=(settings.topic_count, len(corpus.vocabulary)))
 
 
 def first_topics(word: Array, shard: Shard, uniform: Array, priors: Priors) -> Array:

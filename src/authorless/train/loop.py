@@ -79,7 +79,7 @@ def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:
     """About how many bytes the sampler takes on one machine, besides the corpus and the topics that it returns."""
     from authorless.train.cpu.blocks import size_in_bytes
 
-    return size_in_bytes(corpus.lengths, corpus.word_counts, settings.topics, settings.grid or grid_for(corpus))
+    return size_in_bytes(corpus.lengths, corpus.word_counts, settings.topic_count, settings.grid or grid_for(corpus))
 
 
 @contextmanager
@@ -87,7 +87,7 @@ def _progress(history: History, settings: TrainSettings) -> Iterator[Callable[[]
     """A bar, and the function to call after each sweep. It slows down near an end that is only a forecast."""
     asked = settings.sweeps
     left: float = max(TYPICAL_SWEEPS - history.all_sweeps, 100) if asked is None else asked - history.sweeps
-    with progress.task(f"Training {settings.topics} topics", max(left, 0)) as advance:
+    with progress.task(f"Training {settings.topic_count} topics", max(left, 0)) as advance:
 
         def swept() -> None:
             nonlocal left
@@ -124,9 +124,9 @@ def _first_state(corpus: Corpus, settings: TrainSettings) -> State:
 
 
 def _checked(start: State, corpus: Corpus, settings: TrainSettings) -> State:
-    if start.topic_count != settings.topics:
+    if start.topic_count != settings.topic_count:
         raise UserError(
-            f"--topics is {settings.topics}, but the model to go on from has {start.topic_count}. "
+            f"--topics is {settings.topic_count}, but the model to go on from has {start.topic_count}. "
             "Keep its number of topics, or train afresh."
         )
     if len(start.topic) != len(corpus.word):

@@ -80,7 +80,7 @@ def first_priors(corpus: Corpus, settings: TrainSettings) -> Priors:
     lies between 0.01 and 0.5. Long documents get less, as their topics would gather whole documents and not words; more
     would dissolve small topics on any corpus.
     """
-    topics, tokens = settings.topics, max(len(corpus.word), 1)
+    topics, tokens = settings.topic_count, max(len(corpus.word), 1)
     if settings.starts_warm:
         length = int(corpus.lengths @ corpus.lengths) / tokens
         share = 0.25 / (1 + (length / 200) * (length / 200))

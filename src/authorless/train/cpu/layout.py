@@ -30,9 +30,9 @@ class GridLayout:
     def of(cls, start: State, settings: TrainSettings) -> "GridLayout":
         """The layout for settings that have a grid."""
         grid, counts = settings.grid or 1, start.corpus.word_counts
-        keywords = start.priors.with_keywords(sparse.csr_array((settings.topics, len(counts)), dtype=np.int64))
+        keywords = start.priors.with_keywords(sparse.csr_array((settings.topic_count, len(counts)), dtype=np.int64))
         words = WordLayout.of(counts, grid, keywords.sum(axis=0))
-        return cls(words, grid, settings.topics, settings.seed, keywords)
+        return cls(words, grid, settings.topic_count, settings.seed, keywords)
 
     @property
     def keyword_totals(self) -> Array:

@@ -19,10 +19,11 @@ SIDE_BY_SIDE = 8
 @bare_kernel
 def sample_pages(
     word: Array, offsets: Array, longest_first: Array, fixed: FixedTopics, chains: Chains,
-    seed: uint64, kept: Array, keys: Array, sums: Array, topic: Array, mean: Array,
+    seed: uint64, kept: Array, started: bool, keys: Array, sums: Array, topic: Array, mean: Array,
 ) -> None:  # fmt: skip
     """Sample each page, with a chain of its own, for `len(kept)` sweeps, of which the first gives out the topics.
 
+    If the chains have `started`, they go on from those in `topic`.
     This leaves the last topics in `topic`, and the mean counts of the `kept` sweeps in `mean`.
     """
     weight = float32(1 / kept.sum())
@@ -31,8 +32,10 @@ def sample_pages(
         for page in pages:
             keys[page] = content_key(seed, word[offsets[page] : offsets[page + uint64(1)]])
             restart(chains, page, fixed)
+            for token in range(offsets[page], offsets[page + uint64(1)] if started else offsets[page]):
+                count(chains, page, topic[token], 1, fixed)
         for sweep in range(len(kept)):
-            _sweep(word, offsets, pages, fixed, chains, sweep > 0, keys, sums, topic)
+            _sweep(word, offsets, pages, fixed, chains, started or sweep > 0, keys, sums, topic)
             for page in pages[: len(pages) * kept[sweep]]:
                 for k in range(mean.shape[1]):
                     mean[page, k] += float32(chains.counts[page, k]) * weight

@@ -43,36 +43,43 @@ def infer_counts(
     offsets: Array,
     *,
     seed: int = 0,
-    given: sparse.csr_array | None = None,
     sweeps: int = SWEEPS,
 ) -> sparse.csr_array:
     """The mean topic counts c of each page's tokens, as a sparse float32 table with a row for each page.
 
     Each token is drawn in proportion to φ_kw (c_k + α_k), as in Mallet's `infer-topics`. The mean is over every fifth
-    sweep after the tenth. A page's row depends only on its words, its row of `given` and the seed.
+    sweep after the tenth. A page's row depends only on its words and the seed.
 
     Args:
         word: each token's index in the state's vocabulary.
         offsets: where each page starts in `word`, and where the last ends.
-        given: counts that each page has already. They add to α, and are not part of the result.
     """
-    parts = [counts for counts, _ in _sampled(state, word, offsets, given, seed, sweeps)]
+    parts = [counts for counts, _ in _sampled(state, word, offsets, None, seed, sweeps)]
     return sparse.vstack([sparse.csr_array((0, state.topic_count), dtype=np.float32), *parts], format="csr")
 
 
-def infer_topics(state: State, word: Array, offsets: Array, *, seed: int = 0, sweeps: int = SWEEPS) -> Array:
-    """The topic of each token, as uint16, after the last sweep of `infer_counts`."""
-    parts = [topic for _, topic in _sampled(state, word, offsets, None, seed, sweeps)]
+def infer_topics(
+    state: State, word: Array, offsets: Array, *, seed: int = 0, sweeps: int = SWEEPS, start: Array | None = None
+) -> Array:
+    """The topic of each token, as uint16, after the last sweep of `infer_counts`, which may `start` from given ones."""
+    parts = [topic for _, topic in _sampled(state, word, offsets, start, seed, sweeps)]
     return np.concatenate([np.zeros(0, np.uint16), *parts])
 
 
 def _sampled(
-    state: State, word: Array, offsets: Array, given: sparse.csr_array | None, seed: int, sweeps: int
+    state: State, word: Array, offsets: Array, start: Array | None, seed: int, sweeps: int
 ) -> Iterator[tuple[sparse.csr_array, Array]]:
     fixed, sweep = fixed_topics(state), np.arange(sweeps + 1)
     kept = ((sweep > BURN_IN) & (sweep % INTERVAL == 0)) | (sweep == sweeps)
     calls = (
-        (fixed, state.priors.alpha, batch, None if given is None else given[batch.pages], seed, kept)
+        (
+            fixed,
+            state.priors.alpha,
+            batch,
+            None if start is None else start[offsets[batch.pages.start] :][: len(batch.word)],
+            seed,
+            kept,
+        )
         for batch in batches(word, offsets, BATCH_CELLS // state.topic_count)
     )
     with progress.task("Inferring topics", len(word)) as advance:
@@ -82,17 +89,17 @@ def _sampled(
 
 
 def _sample_batch(
-    fixed: FixedTopics, alpha: Array, batch: PageRun, given: sparse.csr_array | None, seed: int, kept: Array
+    fixed: FixedTopics, alpha: Array, batch: PageRun, start: Array | None, seed: int, kept: Array
 ) -> tuple[sparse.csr_array, Array]:
     from authorless.train.inference.kernels import sample_pages
 
     lengths = np.diff(batch.offsets)
     longest_first = np.argsort(-lengths)[: np.count_nonzero(lengths)].astype(np.uint64)
     chains = chains_of(alpha, len(lengths))
-    if given is not None:
-        chains.prior[:, : len(alpha)] += given.toarray()
     pages = batch.word, batch.offsets.astype(np.uint64), longest_first
     scratch = np.zeros(len(lengths), np.uint64), np.zeros_like(fixed.floor)
     topic, mean = np.zeros(len(batch.word), np.uint16), np.zeros((len(lengths), len(alpha)), np.float32)
-    sample_pages(*pages, fixed, chains, np.uint64(seed), kept, *scratch, topic, mean)
+    if start is not None:
+        topic[:] = start[: len(topic)]
+    sample_pages(*pages, fixed, chains, np.uint64(seed), kept, start is not None, *scratch, topic, mean)
     return sparse.csr_array(mean), topic
