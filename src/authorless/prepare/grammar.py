@@ -79,6 +79,11 @@ class PageSample:
         table = pl.DataFrame({"tokens": self.tokens, "word": self.words}).with_row_index().filter(pl.col("tokens") > 0)
         return table.sort("tokens", "word", descending=[True, False])["index"].to_numpy()
 
+    @property
+    def tiny(self) -> bool:
+        """Whether there are too few different words to say which are common."""
+        return len(self.ranking) < 100
+
     @cached_property
     def _listings(self) -> pl.DataFrame:
         return variant_keys(self.words).to_frame("key").with_row_index("word").join(_all_lists(), on="key")
@@ -99,15 +104,16 @@ class PageSample:
         """The pages that a mask chooses."""
         return PageSample(self.counts[chosen], self.words)
 
-    def fits(self, listed: Array) -> bool:
+    def fits(self, listed: Array, least_common: int = 0) -> bool:
         """Whether a list is this language's, and not one that shares some short words with it by chance.
 
-        A language's own list has a third of its 40 commonest words, or nearly all its tokens of one or two letters.
+        A language's own list has a third of its 40 commonest words; or it has `least_common` of them, and nearly all
+        the tokens of one or two letters.
         """
         short = np.flatnonzero(self.tokens)
         short = short[lengths(self.words.gather(short)).to_numpy() <= 2]
         covered = self.tokens[short] @ listed[short] >= 0.92 * self.tokens[short].sum()
-        return bool(covered or len(self.ranking) < 100 or listed[self.ranking[:40]].sum() >= 14)
+        return bool(listed[self.ranking[:40]].sum() >= (least_common if covered else 14))
 
     def evenness(self, chosen: Array) -> Array:
         """For some words, the pages that each is on, over those that it would be on if tokens were dealt at random."""
@@ -139,7 +145,7 @@ def find_languages(sample: PageSample) -> tuple[str, ...]:
         found.append(language)
     best = int(np.argmax(hits.sum(axis=0)))
     leads = not found or hits[:, best].sum() > 2 * hits[:, found[0]].sum()
-    if leads and best not in found and _is_language(sample, listed[best], codes[best]) and sample.fits(listed[best]):
+    if leads and best not in found and _is_language(sample, listed[best], codes[best]):
         found.insert(0, best)
     return tuple(codes[language] for language in found)
 
@@ -150,7 +156,8 @@ def _next_language(sample: PageSample, listed: Array, hits: Array, known: list[i
     large = sample.lengths @ claimed > LEAST_LANGUAGE_SHARE * sample.lengths.sum()
     gain = (claimed * (hits - hits[:, known].max(axis=1, initial=0)[:, None] / 2)).sum(axis=0)
     candidates = [int(language) for language in np.argsort(-gain, kind="stable") if large[language]]
-    return next((each for each in candidates if sample.of_pages(claimed[:, each]).fits(listed[each])), None)
+    fitting = (each for each in candidates if sample.tiny or sample.of_pages(claimed[:, each]).fits(listed[each], 12))
+    return next(fitting, None)
 
 
 def _claimed(sample: PageSample, listed: Array, hits: Array, known: list[int]) -> Array:
@@ -168,7 +175,8 @@ def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
     share, words = sample.tokens[listed].sum() / max(1, sample.tokens.sum()), sample.words.filter(listed)
     own_script = words.str.contains(r"^\P{Latin}+$").sum() > len(words) / 2
     much_of_list = (words.str.len_chars() > 3).sum() >= max(20, len(function_words(code).sure) / 10)
-    return bool((share >= 2 * GRAMMAR_SHARE and len(words) >= 2) or (share >= 0.01 and (own_script or much_of_list)))
+    much_of_text = share >= 1.5 * GRAMMAR_SHARE and len(words) >= (2 if sample.tiny else 1)
+    return bool(much_of_text or (share >= 0.01 and (own_script or much_of_list))) and (sample.tiny or sample.fits(listed))
 
 
 def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[str, Array]:
