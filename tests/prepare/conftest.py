@@ -3,7 +3,7 @@ import pytest
 
 from authorless.data.batch import Batch, Catalogue, Reading
 from authorless.prepare import prepare
-from authorless.settings import PrepareSettings
+from authorless.settings import Settings
 from authorless.settings.prepare import NO_LIMITS
 
 
@@ -38,13 +38,18 @@ def reading():
 @pytest.fixture
 def prepared():
     """Prepare some batches with the given options."""
-    return lambda *contents, **options: prepare(Given(*contents), PrepareSettings(**options))
+
+    def prepared(*contents, **options):
+        settings = Settings().changed(**options)
+        return prepare(Given(*contents), settings.prepare, settings.treat)
+
+    return prepared
 
 
 @pytest.fixture
 def unlimited(prepared):
-    """The same, with no paging and no limit but those given."""
-    return lambda *contents, **options: prepared(*contents, **NO_LIMITS | options)
+    """The same, with no paging, no stop list and no limit but those given."""
+    return lambda *contents, **options: prepared(*contents, **NO_LIMITS | {"stoplist": "none"} | options)
 
 
 @pytest.fixture

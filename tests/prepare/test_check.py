@@ -42,9 +42,9 @@ def test_the_command_shows_sources_limits_and_skipped_files(books):
     assert sorted(books.rglob("*")) == before
 
 
-def test_one_source_is_a_problem_and_a_better_column_is_offered():
+def test_one_source_is_a_problem_for_a_named_treatment_and_a_better_column_is_offered():
     texts, sources = planted(sources=3, documents=10)
-    findings = authorless.check(pl.DataFrame({"text": texts, "author": "Anon", "paper": sources}))
+    findings = authorless.check(pl.DataFrame({"text": texts, "author": "Anon", "paper": sources}), treatment="loo-05")
     assert "at least two" in findings.problems[0]
     assert "'paper' (3 values)" in findings.advice[0]
     assert findings.sources["documents"].to_list() == [30]
@@ -77,7 +77,7 @@ def test_copies_are_listed_with_their_ids_until_dedupe_is_given():
         (["a", "b"] * 119 + ["c", "c"], {}, "fewer than 500 tokens"),
         ([str(n) for n in range(240)], {}, "Every document is a source"),
         (["a", "b"] * 120, {"topics": 100}, "few for 100 topics"),
-        (["a", "b"] * 120, {"min_tokens": 62}, "too short to train on"),
+        (["a", "b"] * 120, {"min_tokens": 62, "treatment": "none"}, "too short to train on"),
     ],
 )
 def test_advice_fits_the_corpus(sources, options, expected):

@@ -2,14 +2,27 @@ import json
 import re
 from collections import Counter
 
+import msgspec
 import numpy as np
 import pytest
-from support import planted, spelled
+from support import planted
 
 import authorless
 from authorless.data.corpus import Fate
 from authorless.runtime.errors import UserError
 from authorless.settings.prepare import PAPER
+
+# Some of these are function words in German, French or Dutch.
+THEMES = {
+    "war": "army soldier battle die",
+    "car": "engine wheel road driver",
+    "son": "mother father child family",
+    "pain": "doctor nurse clinic cure",
+    "man": "woman hat coat dress",
+    "door": "window roof wall floor",
+    "tax": "budget income debt bank",
+    "sea": "ship sail harbour wave",
+}
 
 
 def posts(classics, count=4000):
@@ -28,25 +41,25 @@ def trained_share(corpus):
     return np.mean(corpus.by_document(corpus.lengths) > 0)
 
 
-def test_books_get_exactly_the_papers_limits(prepared, unlimited, pages, classics):
-    every = pages(unlimited(classics, page_words=300))
+def test_the_preset_applies_exactly_the_papers_limits(prepared, unlimited, pages, classics):
+    every = pages(unlimited(classics[:3], page_words=300, preset="paper"))
     on_pages = Counter(word for page in every for word in set(page))
     kept = {word for word, count in on_pages.items() if len(word) >= 3 and 5 <= count <= len(every) / 4}
     expected = [[word for word in page if word in kept] for page in every]
-    corpus = prepared(classics)
+    corpus = prepared(classics[:3], preset="paper")
     assert pages(corpus) == [page if len(page) >= 20 else [] for page in expected]
     assert {name: corpus.preparation[name] for name in PAPER} == PAPER
-    assert corpus.preparation["notes"] == []
+    assert corpus.preparation.notes == ()
 
 
 def test_limits_hold_at_their_bounds_and_each_reports_what_it_drops(prepared):
     texts = ["an many few most", "many few most", "many most most", "one most", *["else other"] * 4]
     texts[4] += " most"
-    corpus = prepared(texts, min_word_length=3, max_doc_share=0.5, min_docs=3, min_tokens=2)
+    corpus = prepared(texts, min_word_length=3, max_doc_share=0.5, min_docs=3, min_tokens=2, stoplist="none")
     assert corpus.prepared.vocabulary.to_list() == ["many", "else", "other"]
     assert corpus.vocabulary.to_list() == ["else", "other"]
     assert corpus.fate.tolist() == [Fate.SHORT] * 3 + [Fate.KEPT] * 8
-    assert json.loads(json.dumps(corpus.prepared.preparation))["dropped"] == {
+    assert json.loads(msgspec.json.encode(corpus.prepared.preparation))["dropped"] == {
         "min_word_length": {"types": 1, "tokens": 1, "pages": 0, "examples": ["an"]},
         "max_doc_share": {"types": 1, "tokens": 6, "pages": 0, "examples": ["most"]},
         "min_docs": {"types": 2, "tokens": 3, "pages": 0, "examples": ["few", "one"]},
@@ -54,12 +67,11 @@ def test_limits_hold_at_their_bounds_and_each_reports_what_it_drops(prepared):
     }
 
 
-def test_short_posts_are_trained_on_and_lose_their_dozen_commonest_words(prepared, classics):
+def test_short_posts_are_trained_on_and_lose_their_function_words(prepared, classics):
     corpus = prepared(posts(classics))
     assert trained_share(corpus) > 0.9
-    assert len(corpus.preparation["common_words"]) == 12
     assert not {"the", "and", "was", "not", "that", "someone"} & set(corpus.vocabulary)
-    assert {"--max-doc-share", "--min-tokens"} <= {note.split()[0] for note in corpus.preparation["notes"]}
+    assert "--min-tokens" in {note.split()[0] for note in corpus.preparation.notes}
 
 
 @pytest.mark.parametrize("words", [150, 600, 2500])
@@ -81,11 +93,25 @@ def test_three_whole_books_are_not_asked_for_five_pages(prepared, classics):
     assert (corpus.preparation["min_docs"], corpus.page_count) == (3, 3)
 
 
-def test_a_small_vocabulary_keeps_its_themes_and_loses_its_stop_words(prepared):
-    stop_words = [spelled("stop", n) for n in range(15)]
-    corpus = prepared([" ".join([text, *stop_words]) for text in planted(length=250)[0]])
-    assert sorted(corpus.preparation["common_words"]) == stop_words
-    assert len(corpus.vocabulary) == 6 * 25 + 8 * 5
+def test_the_preset_never_adapts(prepared, classics):
+    with pytest.raises(UserError, match="go without --preset paper"):
+        prepared(posts(classics, 500), preset="paper")
+
+
+def test_no_word_is_dropped_for_being_common(prepared):
+    themes = [f"{top} {rest}".split() for top, rest in THEMES.items()]
+    rng = np.random.default_rng(0)
+    texts = [" ".join([themes[n % 8][0], "survey", *rng.choice(themes[n % 8], 5)]) for n in range(800)]
+    corpus = prepared(texts)
+    assert set(corpus.vocabulary) == {"survey"}.union(*themes)
+    assert corpus.preparation.languages == ()
+
+
+def test_kept_words_pass_every_limit_and_list(prepared, pages):
+    texts = ["She saw the ox and an okapi in town", *["The town of the town"] * 9]
+    options = {"min_docs": 2, "max_doc_share": 0.5, "min_tokens": 1, "keep": ["She", "ox", "okapi", "town"]}
+    assert pages(prepared(texts, **options))[0] == ["she", "ox", "okapi", "town"]
+    assert pages(prepared(texts, vocabulary=["saw"], keep=["town"]))[0] == ["saw", "town"]
 
 
 def test_a_few_books_do_not_crowd_out_many_short_texts(prepared, classics):
@@ -100,11 +126,11 @@ def test_a_stock_reply_keeps_its_words(prepared, classics):
 
 def test_limits_that_the_user_set_never_adapt(prepared, classics):
     given = {"max_doc_share": 0.6, "min_docs": 5, "min_tokens": 6}
-    corpus = prepared(posts(classics, 1000), **given)
+    corpus = prepared(posts(classics, 1000), stoplist="none", **given)
     assert {name: corpus.preparation[name] for name in given} == given
     assert "the" in corpus.vocabulary
     assert corpus.lengths[corpus.lengths > 0].min() == 6
-    assert corpus.preparation["notes"] == []
+    assert corpus.preparation.notes == ()
 
 
 @pytest.mark.parametrize(
@@ -131,7 +157,7 @@ def test_a_vocabulary_file_replaces_the_limits_on_words(prepared, pages, tmp_pat
     (tmp_path / "words.txt").write_text("Ship\nox\nunused\n", "utf-8")
     corpus = prepared(["ship ox sea", "SHIP sky"], vocabulary=tmp_path / "words.txt")
     assert pages(corpus) == [["ship", "ox"], ["ship"]]
-    assert corpus.preparation["dropped"]["vocabulary"]["examples"] == ["sea", "sky"]
+    assert corpus.preparation["dropped"]["vocabulary"]["examples"] == ("sea", "sky")
 
 
 def test_a_vocabulary_that_matches_nothing_is_named(prepared):

@@ -18,7 +18,7 @@ def with_phrases(unlimited):
 
 def test_collocations_are_joined_and_chance_neighbours_are_not(with_phrases, pages):
     corpus = with_phrases("New\nYork", "new")
-    assert corpus.preparation["phrases"] == [["new", "york"]]
+    assert corpus.preparation.phrases == (("new", "york"),)
     assert [page[-1] for page in pages(corpus)[:2]] == ["new_york", "new"]
     assert "york" not in corpus.vocabulary
     assert [corpus.prepared.capitals[corpus.vocabulary.index_of(word)] for word in ("new_york", "new")] == [1, 0]
@@ -26,17 +26,24 @@ def test_collocations_are_joined_and_chance_neighbours_are_not(with_phrases, pag
 
 @pytest.mark.parametrize("ending", ["new, york", "new. York", "new 12 york", "new—york", "new of york", "york york"])
 def test_words_that_something_parts_are_no_phrase(with_phrases, ending):
-    assert with_phrases(ending, min_word_length=3).preparation["phrases"] == []
+    assert with_phrases(ending, min_word_length=3).preparation.phrases == ()
+
+
+def test_a_removed_function_word_still_parts_its_neighbours(with_phrases, pages):
+    corpus = with_phrases("House of Commons", "the Supreme Court", language="en", stoplist=None)
+    assert corpus.preparation.phrases == (("supreme", "court"),)
+    assert [len(passage.spans) for passage in spans(corpus, [0, 1])] == corpus.lengths[:2].tolist()
+    assert pages(corpus)[0][-2:] == ["house", "commons"]
 
 
 def test_a_phrase_does_not_cross_a_page(unlimited):
     texts = [f"york {text} new" for text in planted(sources=2, documents=10)[0]]
-    assert unlimited(texts, phrases=True).preparation["phrases"] == []
+    assert unlimited(texts, phrases=True).preparation.phrases == ()
 
 
 def test_of_overlapping_pairs_the_stronger_is_joined(with_phrases, pages):
     corpus = with_phrases("greater Los Angeles", "greater")
-    assert corpus.preparation["phrases"] == [["los", "angeles"], ["greater", "los"]]
+    assert corpus.preparation.phrases == (("los", "angeles"), ("greater", "los"))
     assert pages(corpus)[0][-2:] == ["greater", "los_angeles"]
 
 

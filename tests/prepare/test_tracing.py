@@ -26,6 +26,9 @@ PIECES = [
     "经济",
     "1",
     "@",
+    "l",
+    "s",
+    "ſ",
 ]
 
 
@@ -46,7 +49,7 @@ def test_pages_join_up_to_their_document_and_every_token_is_traced(unlimited, pa
     texts = ["enough words " * 4, *texts]
     corpus = unlimited(texts, page_words=page_words)
     passages = spans(corpus, range(corpus.page_count))
-    assert [as_words(written(passage)) for passage in passages] == pages(corpus)
+    assert [as_words(written(passage), corpus.preparation) for passage in passages] == pages(corpus)
     for number, text in enumerate(texts):
         assert "".join(p.text for p, d in zip(passages, corpus.page_document, strict=True) if d == number) == text
 

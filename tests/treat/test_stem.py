@@ -90,3 +90,9 @@ def test_an_unknown_language_of_the_lemmatiser_is_refused():
     installed("lemma")
     with pytest.raises(UserError, match="lemma-klingon"):
         check_stemmer("lemma-klingon")
+
+
+def test_a_kept_word_stays_apart_from_its_stem():
+    corpus = Corpus.from_tokens([["arms", "arm", "arming", "arm"]])
+    kept = (corpus.vocabulary == "arms").to_numpy()
+    assert stem(corpus, "english", kept).vocabulary.to_list() == ["arms", "arm"]

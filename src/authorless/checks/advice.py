@@ -21,14 +21,14 @@ TIME_WITHIN_SOURCES = 0.02  # of its variance; presidents have 0.001, and noveli
 
 def advise(findings: Findings, catalogue: Catalogue, settings: Settings) -> tuple[str, ...]:
     """What the user should consider before `fit`."""
-    advice = list(_on_source_column(findings, catalogue))
+    advice = list(_on_source_column(findings, catalogue, settings))
     if findings.summary["tokens"]:
-        advice += [*_on_sources(findings, settings), *_on_periods(catalogue, settings)]
+        advice += [*_on_sources(findings, settings), *_on_periods(findings, catalogue)]
         advice += [*_on_duplicates(findings, settings), *_on_size(findings, settings)]
     return tuple(advice)
 
 
-def _on_source_column(findings: Findings, catalogue: Catalogue) -> Iterator[str]:
+def _on_source_column(findings: Findings, catalogue: Catalogue, settings: Settings) -> Iterator[str]:
     documents, sources = catalogue.documents, findings.summary["sources"]
     if 2 <= sources < len(documents):
         return
@@ -37,9 +37,9 @@ def _on_source_column(findings: Findings, catalogue: Catalogue) -> Iterator[str]
     candidates = [f"{name!r} ({count:,} values)" for name, count in values.items() if 2 <= count <= len(documents) / 2]
     if candidates:
         yield f"Columns that could be the --source: {', '.join(candidates[:10])}."
-    if sources >= 2:
+    if sources >= 2 and settings.treat.treatment != "none":
         yield (
-            "Every document is a source of its own, so subsampling will also thin a subject that only one document "
+            "Every document is a source of its own, so subsampling may also thin a subject that only one document "
             "has. If several are by one author, put them in one subfolder, or name the author's column with --source."
         )
 
@@ -48,8 +48,8 @@ def _on_sources(findings: Findings, settings: Settings) -> Iterator[str]:
     sources, method = findings.sources.drop_nulls("source"), Treatment.named(settings.treat.treatment).method
     if len(sources) < 2:
         return
-    if unknown := findings.documents["source"].null_count():
-        yield f"{unknown:,} document(s) have no source. They will be trained on, but not thinned."
+    if method != "none" and (unknown := findings.documents["source"].null_count()):
+        yield f"{unknown:,} document(s) have no source. They will be trained on, but not subsampled."
     if method in ("c", "cp") and len(sources) <= FEW_SOURCES:
         treatment = settings.treat.treatment
         yield f"With {len(sources)} sources, {treatment} removes next to nothing. Use --treatment loo-05."
@@ -67,17 +67,18 @@ def _on_sources(findings: Findings, settings: Settings) -> Iterator[str]:
         )
 
 
-def _on_periods(catalogue: Catalogue, settings: Settings) -> Iterator[str]:
+def _on_periods(findings: Findings, catalogue: Catalogue) -> Iterator[str]:
     documents = catalogue.documents
     columns = (as_ordered(column) for column in documents if column.name.lower() in TIMES)
-    if settings.treat.treatment == "none" or (time := next((c for c in columns if c is not None), None)) is None:
+    if not len(findings.removed) or (time := next((c for c in columns if c is not None), None)) is None:
         return
     dated = documents.select("source", time=time.to_physical()).drop_nulls().filter(pl.len().over("source") > 1)
     within, overall = dated.select((pl.col("time") - pl.mean("time").over("source")).var(), all=pl.var("time")).row(0)
     if overall and within < TIME_WITHIN_SOURCES * overall:
         yield (
-            "Each source belongs to one period, so subsampling may also thin that period's own subjects. To follow "
-            "topics over time, use --treatment none, or protect such words with --keep."
+            "Each source belongs to one period, so subsampling also thins the words of that period's own subjects. "
+            "They still count in every share, but may get no topic of their own. To prevent that, protect them with "
+            "--keep, or use --treatment none."
         )
 
 

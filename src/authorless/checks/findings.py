@@ -1,23 +1,24 @@
 """What can be known of a corpus before training: its sources, and what the limits and the treatment take."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from authorless.checks.findings_text import as_html
-from authorless.data.corpus import Corpus
+from authorless.checks import findings_text as text
+from authorless.data.corpus import Corpus, Fate
 from authorless.data.preparation import Preparation
 from authorless.settings.options import flag
+from authorless.settings.prepare import PAPER
 
 LOST_WORDS = 10
 
 _REASONS = {
-    "function_words": "grammar",
+    "function_words": "function words",
     "vocabulary": "words not in the list",
-    "min_word_length": "short words, mostly grammar and initials",
+    "min_word_length": "short words, mostly initials and abbreviations",
     "max_doc_share": "words too common to tell topics apart",
     "min_docs": "words too rare to learn from",
     "min_tokens": "pages too short to train on; their topics are inferred",
@@ -29,13 +30,15 @@ class Findings:
     """What `fit` would read, drop and remove.
 
     Attributes:
-        summary: `documents`, `pages`, `sources`, `source_origin`, the input's `columns`, `words_read`, the
-            `treatment`, `tokens_prepared`, `tokens_removed`, and the `tokens` and `types` that would be trained on.
+        summary: `documents`, `pages`, `sources`, `source_origin`, the input's `columns`, `words_read`, `languages`,
+            the `treatment`, `tokens_prepared`, `tokens_removed` (in all, and `tokens_removed_as` by cause), and the
+            `tokens` and `types` that would be trained on.
         documents: `id`, `source`, `pages`, `tokens` after preparation, and the `tokens_trained` of them.
         sources: the largest first: `source`, `documents`, `pages`, `tokens`, their `share`, `tokens_removed` by the
             treatments, and the `words` that subsampling would take most of.
         limits: in the order applied: `limit`, its `value`, `reason`, and the `types`, `tokens` and `pages` that it
             drops, with `examples`.
+        dropped: `word`, `count`, `removed` and `reason`, as in `dropped.csv`.
         removed: `source`, `word`, `count`, `stop_rate` and `removed`, for every non-zero rate.
         duplicates: a row for each group of repeated texts, with their `ids`.
         notes: what was skipped, merged, assumed or adapted.
@@ -47,6 +50,7 @@ class Findings:
     documents: pl.DataFrame
     sources: pl.DataFrame
     limits: pl.DataFrame
+    dropped: pl.DataFrame
     removed: pl.DataFrame
     duplicates: pl.DataFrame
     notes: tuple[str, ...]
@@ -58,7 +62,17 @@ class Findings:
         return "\n".join([f"<Findings: {sizes}>", *self.problems, *self.notes, *self.advice])
 
     def _repr_html_(self) -> str:
-        return as_html(self)
+        return text.as_html(self.shown())
+
+    def shown(self) -> Iterator[text.Shown]:
+        """The sentences and tables that a terminal or a notebook shows."""
+        yield from (*text.on_input(self.summary), *text.on_sources(self.sources))
+        yield from text.on_words(self.limits, self.dropped, self.summary["tokens_removed_as"])
+        yield from text.on_duplicates(self.duplicates)
+        yield from ((f"Note: {note}", "yellow") for note in self.notes)
+        yield from ((f"Advice: {advice}", "cyan") for advice in self.advice)
+        yield from ((f"fit would stop: {problem}", "bold red") for problem in self.problems)
+        yield from () if self.problems else text.on_outcome(self.summary)
 
 
 def overview(corpus: Corpus, tokens_removed: int, treatment: str) -> dict[str, Any]:
@@ -71,9 +85,14 @@ def overview(corpus: Corpus, tokens_removed: int, treatment: str) -> dict[str, A
         "columns": list(corpus.catalogue.columns),
         "words_read": corpus.preparation.words_read,
         "phrases": len(corpus.preparation.phrases),
+        "languages": list(corpus.preparation.languages),
         "treatment": treatment,
         "tokens_prepared": len(corpus.prepared.word),
         "tokens_removed": tokens_removed,
+        "tokens_removed_as": {
+            fate.name.lower(): int(corpus.count_fate(fate).sum())
+            for fate in (Fate.DUPLICATE, Fate.STOPPED, Fate.COMMON, Fate.THINNED)
+        },
         "tokens": len(corpus.word),
         "types": len(corpus.vocabulary),
     }
@@ -112,7 +131,11 @@ def source_sizes(documents: pl.DataFrame, removed_by_document: np.ndarray, rates
 def limit_losses(preparation: Preparation) -> pl.DataFrame:
     """What each limit drops, and why."""
     rows = [
-        {"limit": flag(name), "value": getattr(preparation, name, None), "reason": _REASONS[name]}
+        {
+            "limit": flag("language" if name == "function_words" else name),
+            "value": preparation[name] if name in PAPER else None,
+            "reason": _REASONS[name],
+        }
         | {"types": loss.types, "tokens": loss.tokens, "pages": loss.pages, "examples": " ".join(loss.examples)}
         for name, loss in preparation.dropped.items()
     ]

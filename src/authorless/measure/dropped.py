@@ -8,14 +8,14 @@ from authorless.data.corpus import Corpus, Fate
 from authorless.runtime import parallel
 
 # By the names of the steps in `Preparation.dropped`.
-LEFT_OUT = {
+_STEP_REASONS = {
     "function_words": "function word",
     "vocabulary": "not in the vocabulary",
     "min_word_length": "too short",
     "max_doc_share": "on too many pages",
     "min_docs": "too rare",
 }
-_FATES = {
+FATE_REASONS = {
     Fate.DUPLICATE: "repeated text",
     Fate.STOPPED: "stop list",
     Fate.COMMON: "common, so thinned",
@@ -36,10 +36,12 @@ def dropped_words(corpus: Corpus) -> pl.DataFrame:
     if left_out is None:
         common = prepared.preparation.common_words
         left_out = pl.DataFrame([(word, None, "max_doc_share") for word in common], _SCHEMA, orient="row")
-    left_out = left_out.with_columns(pl.col("reason").replace(LEFT_OUT))
+    left_out = left_out.with_columns(pl.col("reason").replace(_STEP_REASONS))
     by_fate = tokens_by_fate(corpus)
     words = prepared.vocabulary.to_frame("word")
-    treated = (words.with_columns(removed=by_fate[fate], reason=pl.lit(reason)) for fate, reason in _FATES.items())
+    treated = (
+        words.with_columns(removed=by_fate[fate], reason=pl.lit(reason)) for fate, reason in FATE_REASONS.items()
+    )
     losses = pl.concat(
         [left_out.with_columns(count="removed"), pl.concat(treated).filter(pl.col("removed") > 0)], how="diagonal"
     )

@@ -13,6 +13,7 @@ from authorless.data.corpus import Corpus, Fate
 from authorless.data.preparation import Loss, Preparation
 from authorless.prepare.census import Census
 from authorless.prepare.conventions import WrittenForms, with_function_words, with_spelling
+from authorless.prepare.grammar import FEW_WORDS
 from authorless.prepare.languages import language_codes
 from authorless.prepare.limits import EXAMPLES, WORD_LIMITS, WordLimits, adapted_min_tokens
 from authorless.prepare.pages import Cutting
@@ -109,7 +110,7 @@ def _usual_limits(record: Preparation, written: WrittenForms, listed: bool) -> d
         return {name: NO_LIMITS[name] for name in WORD_LIMITS}
     # Short words can stay where a list takes out the grammar among them. Without capitals, no acronym can be told.
     main = record.languages[0] if record.languages else None
-    caseless = main != "ja" and not written.forms.str.contains(r"\p{Lu}").any()
+    caseless = main != "ja" and len(written.forms) >= FEW_WORDS and not written.forms.str.contains(r"\p{Lu}").any()
     short = bool(record.function_words or not main) and (caseless or main not in (None, *_NO_SHORT_WORDS))
     return {"min_word_length": 2 if short else PAPER["min_word_length"], "max_doc_share": 1.0}
 

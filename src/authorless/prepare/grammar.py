@@ -17,6 +17,7 @@ from authorless.prepare.words import among, lengths, lower_case
 LEAST_LANGUAGE_SHARE = 0.003  # of the tokens; a smaller share of the pages could hardly fill a topic
 GRAMMAR_SHARE = 0.12  # of a page's tokens, for it to be in a language. Prose has from 0.2 to 0.55.
 EVEN = 0.8  # a word on this share of the pages that chance would give it is spread like grammar
+FEW_WORDS = 100  # different ones: too few to say which are common
 LONG_PAGE = 50  # tokens; on shorter pages no word repeats, and all look evenly spread
 
 
@@ -81,8 +82,8 @@ class PageSample:
 
     @property
     def tiny(self) -> bool:
-        """Whether there are too few different words to say which are common."""
-        return len(self.ranking) < 100
+        """Whether there are only `FEW_WORDS`."""
+        return len(self.ranking) < FEW_WORDS
 
     @cached_property
     def _listings(self) -> pl.DataFrame:
@@ -175,8 +176,10 @@ def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
     share, words = sample.tokens[listed].sum() / max(1, sample.tokens.sum()), sample.words.filter(listed)
     own_script = words.str.contains(r"^\P{Latin}+$").sum() > len(words) / 2
     much_of_list = (words.str.len_chars() > 3).sum() >= max(20, len(function_words(code).sure) / 10)
-    much_of_text = share >= 1.5 * GRAMMAR_SHARE and len(words) >= (2 if sample.tiny else 1)
-    return bool(much_of_text or (share >= 0.01 and (own_script or much_of_list))) and (sample.tiny or sample.fits(listed))
+    much_of_text = share >= 1.5 * GRAMMAR_SHARE and len(words) >= (1 if code == "en" else 4)
+    return bool(much_of_text or (share >= 0.01 and (own_script or much_of_list))) and (
+        sample.tiny or sample.fits(listed)
+    )
 
 
 def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[str, Array]:

@@ -5,6 +5,7 @@ import numpy as np
 from authorless.data.corpus import Corpus
 from authorless.prepare.limits import WordLimits, adapted_min_tokens
 from authorless.settings.options import flag
+from authorless.settings.prepare import PAPER
 
 LEAST_WORD_SHARE = 0.05  # of the white-space words
 LEAST_TOKEN_SHARE = 0.1  # of the tokens that the default limits keep
@@ -29,7 +30,7 @@ def refusal(corpus: Corpus, limits: WordLimits, default: WordLimits) -> str | No
     if len(corpus.word) >= max(1, LEAST_TOKEN_SHARE * default.tokens) and pages >= LEAST_PAGE_SHARE * page_count:
         return None
     losses = "; ".join(
-        f"{_setting(name, getattr(record, name, None))} drops {loss.tokens:,}"
+        f"{_setting(name, record[name] if name in PAPER else None)} drops {loss.tokens:,}"
         for name, loss in record.dropped.items()
         if loss.tokens
     )
