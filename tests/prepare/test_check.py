@@ -37,7 +37,7 @@ def test_the_command_shows_sources_limits_and_skipped_files(books):
     before = sorted(books.rglob("*"))
     result = run("check", books)
     assert result.status == 0
-    for expected in ("48 documents", "4 sources", "subfolders", "Author ad", "namead", "--min-docs", "cover.png"):
+    for expected in ("48 documents", "4 sources", "subfolders", "Author ad", "namead", "would train on", "cover.png"):
         assert expected in result.out
     assert sorted(books.rglob("*")) == before
 
@@ -77,7 +77,7 @@ def test_copies_are_listed_with_their_ids_until_dedupe_is_given():
         (["a", "b"] * 119 + ["c", "c"], {}, "fewer than 500 tokens"),
         ([str(n) for n in range(240)], {}, "Every document is a source"),
         (["a", "b"] * 120, {"topics": 100}, "few for 100 topics"),
-        (["a", "b"] * 120, {"min_tokens": 62, "treatment": "none"}, "too short to train on"),
+        (["a", "b"] * 120, {"min_tokens": 65, "treatment": "loo-05"}, "too short to train on"),
     ],
 )
 def test_advice_fits_the_corpus(sources, options, expected):

@@ -127,3 +127,8 @@ def test_real_corpora_lose_their_grammar_and_keep_their_subjects(prepared, share
     assert corpus.preparation.languages == (code,)
     assert not set(grammar.split()) & set(corpus.vocabulary)
     assert set(subjects.split()) <= set(corpus.vocabulary)
+
+
+def test_english_subjects_that_are_german_grammar_make_no_german(prepared):
+    corpus = prepared(["The man in the hat went to war to die"] * 9)
+    assert (corpus.preparation.languages, corpus.vocabulary.to_list()) == (("en",), "man hat went war die".split())

@@ -12,7 +12,7 @@ from authorless.prepare import prepare_like, spans
 
 def test_the_training_text_prepared_again_gives_the_same_tokens(prepared, reading, classics):
     texts = [text[:40_000] for text in classics[:3]]
-    corpus = prepared(texts, page_words=100, min_tokens=20, phrases=True)
+    corpus = prepared(texts, page_words=100, min_tokens=30, phrases=True)
     assert len(corpus.word) < len(corpus.prepared.word)
     again, unknown = prepare_like(reading(texts), corpus)
     assert np.array_equal(again.word, corpus.prepared.word)

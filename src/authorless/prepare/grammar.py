@@ -18,6 +18,7 @@ LEAST_LANGUAGE_SHARE = 0.003  # of the tokens; a smaller share of the pages coul
 GRAMMAR_SHARE = 0.12  # of a page's tokens, for it to be in a language. Prose has from 0.2 to 0.55.
 EVEN = 0.8  # a word on this share of the pages that chance would give it is spread like grammar
 FEW_WORDS = 100  # different ones: too few to say which are common
+VERY_EVEN = 0.88  # the same where no list speaks for the word
 LONG_PAGE = 50  # tokens; on shorter pages no word repeats, and all look evenly spread
 
 
@@ -148,6 +149,9 @@ def find_languages(sample: PageSample) -> tuple[str, ...]:
     leads = not found or hits[:, best].sum() > 2 * hits[:, found[0]].sum()
     if leads and best not in found and _is_language(sample, listed[best], codes[best]):
         found.insert(0, best)
+    # Headlines and notes have little grammar. These words belong to no other language, so a few are enough.
+    if not found and sample.tokens @ among(sample.words, ("the", "and", "with")) > sample.tokens.sum() / 200:
+        return ("en",)
     return tuple(codes[language] for language in found)
 
 
@@ -164,11 +168,11 @@ def _next_language(sample: PageSample, listed: Array, hits: Array, known: list[i
 def _claimed(sample: PageSample, listed: Array, hits: Array, known: list[int]) -> Array:
     """For each page and language, whether the page has much of its grammar that no `known` language explains."""
     own = listed & ~listed[known].any(axis=0)
-    share = sample.hits(own) / sample.lengths[:, None]
+    share, distinct = sample.hits(own) / sample.lengths[:, None], sample.hits(own, distinct=True)
     # A close relative shares most of its list with a known language, and must only fit the page better.
-    better = (hits > hits[:, known].max(axis=1, initial=0)[:, None]) & (share >= GRAMMAR_SHARE / 3)
-    enough = (hits >= 1.5 * GRAMMAR_SHARE * sample.lengths[:, None]) & (sample.hits(own, distinct=True) >= 3)
-    return enough & (better | (share >= GRAMMAR_SHARE))
+    better = (hits > hits[:, known].max(axis=1, initial=0)[:, None]) & (share >= GRAMMAR_SHARE / 3) & (distinct >= 3)
+    bilingual = (share >= GRAMMAR_SHARE) & (distinct >= 8)
+    return (hits >= 1.5 * GRAMMAR_SHARE * sample.lengths[:, None]) & (better | bilingual)
 
 
 def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
@@ -176,7 +180,7 @@ def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
     share, words = sample.tokens[listed].sum() / max(1, sample.tokens.sum()), sample.words.filter(listed)
     own_script = words.str.contains(r"^\P{Latin}+$").sum() > len(words) / 2
     much_of_list = (words.str.len_chars() > 3).sum() >= max(20, len(function_words(code).sure) / 10)
-    much_of_text = share >= 1.5 * GRAMMAR_SHARE and len(words) >= (1 if code == "en" else 4)
+    much_of_text = share >= 1.5 * GRAMMAR_SHARE and len(words) >= (2 if code == "en" else 4)
     return bool(much_of_text or (share >= 0.01 and (own_script or much_of_list))) and (
         sample.tiny or sample.fits(listed)
     )
@@ -194,25 +198,26 @@ def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[st
     return found
 
 
-def _spread_like_grammar(sample: PageSample, candidates: Array) -> Array:
+def _spread_like_grammar(sample: PageSample, candidates: Array, least: float = EVEN) -> Array:
     """Those of some words that are common, and do not gather on certain pages as a subject's words do."""
     even = candidates & (sample.tokens >= 20) & (sample.tokens.sum() >= LONG_PAGE * len(sample.lengths))
     if even.any():
-        even[even] = sample.evenness(even) >= EVEN
+        even[even] = sample.evenness(even) >= least
     return even
 
 
 def _short_and_everywhere(sample: PageSample) -> Array:
-    """The likely grammar of a language without a list: short words on a quarter of the pages, spread evenly.
+    """The likely grammar of a language without a list: frequent words that are very short, or short and even.
 
     There is none unless the commonest words are much shorter than the rest, as they are in running text.
     """
     length = sample.words.str.len_chars().to_numpy()
     if len(sample.ranking) < 500 or length[sample.ranking[:10]].mean() > 0.6 * length[sample.ranking].mean():
         return np.zeros(len(length), bool)
-    common = (sample.pages > len(sample.lengths) / 4) & ~sample.words.str.contains(r"\d").to_numpy()
-    short = length <= 0.45 * length[sample.ranking].mean()
-    return (common & short) | _spread_like_grammar(sample, common & (length <= 5))
+    letters = ~sample.words.str.contains(r"\d").to_numpy()
+    frequent, reach = letters & (sample.tokens > sample.tokens.sum() / 1000), sample.pages / len(sample.lengths)
+    shortest = (frequent & (length <= 2)) | (letters & (length <= 3) & (reach > 0.5))
+    return shortest | _spread_like_grammar(sample, frequent & (length <= 5), VERY_EVEN)
 
 
 def find_contested(sample: PageSample, languages: Sequence[str], removed: Array) -> Array:

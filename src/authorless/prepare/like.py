@@ -36,7 +36,9 @@ def prepare_like(reading: Reading, corpus: Corpus, *, passages: bool = False) ->
             spool.join_phrases(record.phrases)
         words = spool.words()
         index = positions(words, vocabulary)
-        short = lengths(words) < (record.min_word_length if record.recorded else PAPER["min_word_length"])
+        short = lengths(words) < (
+            record.min_word_length if record.recorded or record.pretokenized else PAPER["min_word_length"]
+        )
         listed = (function_words(code).sure for code in record.function_words.keys() - {UNKNOWN})
         strange = (index < 0) & ~short.to_numpy() & ~among(words, chain(record.common_words, *listed))
         masks, counts = np.stack([strange, index >= 0]), np.zeros((2, spool.page_count), np.int64)

@@ -117,11 +117,10 @@ def usual_spellings(bare: pl.Series, tokens: Array) -> dict[str, str]:
     variants = words.filter(pl.col("word") != pl.col("usual")).select(form="word", usual="usual")
     word, unusual = pl.col("word"), words.filter(beyond_ascii(words["word"]))
     initial = _as_capitals(word.str.head(1)) + word.str.slice(1)
-    hidden = [
-        _behind_capitals(forms, unusual, _as_capitals(word), pl.col("form") != pl.col("form").str.to_uppercase()),
-        _behind_capitals(forms, unusual, initial, pl.col("form") == word),
-    ]
-    return dict(pl.concat([variants, *hidden]).unique("form", keep="first").sort("form").iter_rows())
+    first = _behind_capitals(forms, unusual, initial, pl.col("form") == word)
+    rest = forms.join(first, on="form", how="anti")
+    whole = _behind_capitals(rest, unusual, _as_capitals(word), pl.col("form") != pl.col("form").str.to_uppercase())
+    return dict(pl.concat([variants, first, whole]).unique("form", keep="first").sort("form").iter_rows())
 
 
 def _as_capitals(letters: pl.Expr) -> pl.Expr:
