@@ -77,11 +77,16 @@ def test_copies_are_listed_with_their_ids_until_dedupe_is_given():
         (["a", "b"] * 119 + ["c", "c"], {}, "fewer than 500 tokens"),
         ([str(n) for n in range(240)], {}, "Every document is a source"),
         (["a", "b"] * 120, {"topics": 100}, "few for 100 topics"),
-        (["a", "b"] * 120, {"min_tokens": 65, "treatment": "loo-05"}, "too short to train on"),
     ],
 )
 def test_advice_fits_the_corpus(sources, options, expected):
     assert any(expected in advice for advice in authorless.check(planted()[0], sources=sources, **options).advice)
+
+
+def test_many_short_documents_are_pointed_out():
+    texts, sources = planted()
+    texts[::5] = [text[:40] for text in texts[::5]]
+    assert any("48 of 240 documents are too short" in each for each in authorless.check(texts, sources=sources).advice)
 
 
 def test_a_sound_corpus_gets_no_advice():

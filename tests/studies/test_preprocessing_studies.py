@@ -162,3 +162,10 @@ def test_the_advice_on_duplicates_follows_the_numbers(own, advice):
 def test_what_cannot_be_studied_is_refused_before_training(texts, kind, count, options, message):
     with pytest.raises(UserError, match=message):
         authorless.study(kind, texts[:count], **QUICK | options)
+
+
+def test_a_study_has_the_papers_preparation_unless_the_texts_are_too_short_for_it():
+    texts = planted(sources=1, documents=100, length=8)[0]
+    study = authorless.study("stemming", texts, stem="truncate-5", **QUICK | {"runs": 1, "sweeps": 2})
+    assert study.summary["settings"]["preset"] == "paper"
+    assert study.summary["settings"]["min_tokens"] < 8

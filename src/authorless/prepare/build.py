@@ -15,7 +15,7 @@ from authorless.prepare.census import Census
 from authorless.prepare.conventions import WrittenForms, with_function_words, with_spelling
 from authorless.prepare.grammar import FEW_WORDS
 from authorless.prepare.languages import language_codes
-from authorless.prepare.limits import EXAMPLES, WORD_LIMITS, WordLimits, adapted_min_tokens
+from authorless.prepare.limits import EXAMPLES, WORD_LIMITS, WordLimits, adapted_min_tokens, suitable_paper_limits
 from authorless.prepare.pages import Cutting
 from authorless.prepare.phrases import find_phrases
 from authorless.prepare.refusal import refusal
@@ -33,41 +33,41 @@ from authorless.settings.prepare import NO_LIMITS, PAPER
 _NO_SHORT_WORDS = "en", "ja"
 
 
-def prepare(reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None) -> Corpus:
+def prepare(
+    reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None, *, adapt: bool = False
+) -> Corpus:
     """Cut documents into pages of tokens, remove the function words, and apply the limits.
 
     Of the `treatments`, `keep` spares words here too, and `stoplist="none"` leaves the function words in. Pages too
-    short to train on are empty in the result, and keep their tokens in its `prepared`.
+    short to train on are empty in the result, and keep their tokens in its `prepared`. With `adapt`, the paper's
+    limits give way where the corpus is too small or its texts too short for them.
     """
-    corpus, problem = attempt(reading, settings, treatments)
+    corpus, problem = attempt(reading, settings, treatments, adapt=adapt)
     if problem:
         raise UserError(problem)
     return corpus
 
 
 def attempt(
-    reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None
+    reading: Reading, settings: PrepareSettings, treatments: TreatSettings | None = None, *, adapt: bool = False
 ) -> tuple[Corpus, str | None]:
     """What `prepare` makes, however little is left, and the reason why it would refuse that, if any."""
     treatments = treatments or TreatSettings()
     kept, vocabulary = word_list(treatments.keep, "--keep").words, _vocabulary(settings)
-    given, record = settings.given_limits(), _begun(settings)
+    record, with_list = _begun(settings), not word_list(treatments.stoplist).none
     with Spool(Cutting(record.page_words, record.text_rule, settings.phrases, settings.passages)) as spool:
         spool.fill(reading, need_order=settings.phrases)
         catalogue = reading.catalogue()
         vocabulary = None if spool.matrix else vocabulary  # a matrix's vocabulary only names its columns
         with progress.task("Counting words"):
             written = spool.written()
-            record = with_spelling(written, record) if record.folded else record
-            wanted = record.preset != "paper" and (record.folded or record.languages)
-            if wanted and vocabulary is None and not word_list(treatments.stoplist).none:
-                record = with_function_words(written, record, kept)
+            record = _with_conventions(record, written, kept, with_list and vocabulary is None)
             words = words_of(written.forms, record)
             grammar = spool.respell(words, record)
-            acronyms = written.acronyms(words) if record.folded else ()
+            census = Census.of(spool, acronyms := written.acronyms(words) if record.folded else ())
             usual = _usual_limits(record, written, vocabulary is not None)
-            fixed = usual | (PAPER if record.preset == "paper" else {}) | given
-            census = Census.of(spool, acronyms)
+            preset = {} if record.preset != "paper" else suitable_paper_limits(census) if adapt else PAPER
+            fixed = usual | preset | settings.given_limits()
             if settings.phrases and (pairs := _phrases(spool, census, fixed, int(written.tokens.sum()))):
                 spool.join_phrases(pairs)
                 record, census = record.changed(phrases=pairs), Census.of(spool, acronyms)
@@ -76,11 +76,19 @@ def attempt(
             limits = WordLimits.choose(census, fixed, spared, listed)
             prepared = _limited(spool, limits, catalogue)
     left_out = pl.concat([grammar.with_columns(reason=pl.lit("function_words")), limits.left_out()])
-    prepared = replace(
-        prepared, preparation=_completed(record, spool, limits, grammar), left_out=left_out.sort("word", "reason")
-    )
+    record = _completed(record, spool, limits, grammar)
+    prepared = replace(prepared, preparation=record, left_out=left_out.sort("word", "reason"))
     corpus = _without_short_pages(prepared, fixed.get("min_tokens"))
     return corpus, refusal(corpus, limits, WordLimits.choose(census, usual, spared, listed))
+
+
+def _with_conventions(record: Preparation, written: WrittenForms, kept: Sequence[str], with_list: bool) -> Preparation:
+    """The record with the languages, spellings and function words. Ready tokens lose those only of a named language."""
+    if record.folded:
+        record = with_spelling(written, record)
+    if with_list and record.preset != "paper" and (record.folded or record.languages):
+        record = with_function_words(written, record, kept)
+    return record
 
 
 def _begun(settings: PrepareSettings) -> Preparation:

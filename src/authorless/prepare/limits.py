@@ -92,6 +92,13 @@ class WordLimits:
         return least
 
 
+def suitable_paper_limits(census: Census) -> dict[str, Any]:
+    """The paper's limits on short and common words; the second only if it spares three quarters of the vocabulary."""
+    common = census.pages > PAPER["max_doc_share"] * census.page_count
+    names = ["min_word_length", *["max_doc_share"] * bool(common.sum() <= np.count_nonzero(census.tokens) / 4)]
+    return {name: PAPER[name] for name in names}
+
+
 def adapted_min_tokens(corpus: Corpus) -> int:
     """The paper's number or, if that is less, half the lower quartile of the pages' lengths.
 

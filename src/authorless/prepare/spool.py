@@ -21,7 +21,7 @@ from authorless.prepare.parts import PageTokens, join_phrases, respell, sampled_
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
 
-SAMPLE_TOKENS = 1_000_000
+SAMPLE_TOKENS, SAMPLE_PAGES = 1_000_000, (200, 30_000)
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples fall evenly, whatever pattern the pages come in
 
 
@@ -119,7 +119,8 @@ class Spool:
         """The forms with their counts, and a sample of pages that does not depend on how the input was divided."""
         forms = self.words()
         tokens, alone = self._counts[:, : len(forms)]
-        chosen = np.arange(self.page_count) * _GOLDEN_RATIO % 1 * tokens.sum() <= SAMPLE_TOKENS
+        wanted = np.clip(self.page_count * SAMPLE_TOKENS / max(1, tokens.sum()), *SAMPLE_PAGES)
+        chosen = np.arange(self.page_count) * _GOLDEN_RATIO % 1 * self.page_count < wanted
         parts = self.each(sampled_forms, lambda place: (chosen[place.pages], place.words, len(forms)))
         sample = [sparse.csr_array((0, len(forms)), dtype=np.int64), *(counts for _, counts in parts)]
         return WrittenForms(forms, tokens, alone, sparse.vstack(sample, format="csr"))

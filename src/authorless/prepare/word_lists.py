@@ -24,6 +24,24 @@ _SHORT_LIST = """
     outside over per since through throughout till to toward towards under underneath unlike until unto up upon via
     with within without
 """.split()
+# With pronouns, auxiliaries, contractions and adverbs, it makes the fixed list that the studies compare it with.
+_STUDY_LIST = (
+    _SHORT_LIST
+    + """
+    i me myself you yours yourself yourselves he him himself she hers herself it itself we us ours ourselves they them
+    theirs themselves thou thee thine thyself ye who whom whoever one oneself others none anybody anyone anything
+    everybody everyone everything nobody nothing somebody someone something am is are was were be been being have has
+    had having hath hast do does did doing done doth dost can cannot could may might must ought shall shalt should
+    will wilt would i'm i've i'd i'll you're you've you'd you'll he's he'd he'll she's she'd she'll it's it'd it'll
+    we're we've we'd we'll they're they've they'd they'll that's there's here's what's who's where's let's isn't
+    aren't wasn't weren't ain't hasn't haven't hadn't don't doesn't didn't can't couldn't won't wouldn't shan't
+    shouldn't mustn't needn't not again almost already also always anyhow anyway anywhere else elsewhere even ever
+    everywhere further furthermore hence here hereby herein how however indeed instead just merely moreover never
+    nevertheless now nowhere often only otherwise own perhaps quite rather same somehow sometimes somewhat somewhere
+    still then thence there thereafter thereby therefore therein thereof thereto thus too very whence whereby wherein
+    why yes
+""".split()
+)
 
 
 @dataclass(frozen=True)
@@ -72,8 +90,8 @@ def _named(given: str, flag: str) -> WordList:
         return WordList(commonest=int(top[1]))
     if name == "none":
         return WordList(none=True)
-    if name == "function-words":
-        return WordList(tuple(_SHORT_LIST))
+    if fixed := {"function-words": _SHORT_LIST, "english-basic": _STUDY_LIST}.get(name):
+        return WordList(tuple(fixed))
     if code := find_code(name):
         listed = function_words(code)
         return WordList(listed.sure + listed.doubtful * listed.broad)

@@ -59,7 +59,7 @@ class Stopwords(BeforeAfter):
         """Keep the stop words in the corpus, and the list in the settings, as words."""
         given = job.settings.treat.stoplist
         if given is None:
-            given = "english" if _is_english(job.corpus) else f"top-{min(100, len(job.corpus.vocabulary) // 4)}"
+            given = "english-basic" if _is_english(job.corpus) else f"top-{min(100, len(job.corpus.vocabulary) // 4)}"
             job = replace(job, notes=(*job.notes, f"The whole list is {given}. To study your own, give --stoplist."))
         words = job.corpus.prepared.vocabulary.filter(stop_mask(job.corpus, given)).to_list()
         job = pipeline.cleaned(replace(job, settings=job.settings.changed(stoplist=None)))
