@@ -30,7 +30,7 @@ from authorless.treat.stoplist import stop_mask
 from authorless.treat.subsample import comparable_columns, naming_sources, require_sources, sources_found, subsample
 
 
-def prepared(inputs: Any, settings: Settings) -> Job:
+def prepared(inputs: Any, settings: Settings, *, adapt: bool = False) -> Job:
     """Read and prepare the input. The job's settings hold the limits as they were applied."""
     check_treatments(settings.treat)
     settings = with_keywords(settings)
@@ -40,7 +40,7 @@ def prepared(inputs: Any, settings: Settings) -> Job:
     with timing(seconds, "prepare"):
         options = settings.prepare
         reading = read(inputs, settings.read, vocabulary=options.vocabulary, pretokenized=options.pretokenized)
-        corpus = prepare(reading, options, settings.treat)
+        corpus = prepare(reading, options, settings.treat, adapt=adapt)
     limits = {name: corpus.preparation[name] for name in PAPER}
     return with_known_keywords(Job(corpus, adapted(settings, corpus).changed(**limits), seconds=seconds))
 

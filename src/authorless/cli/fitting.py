@@ -47,9 +47,7 @@ def check(inputs: Inputs, **options: Any) -> None:
 
     Example: authorless check speeches.csv --source speaker
     """
-    from authorless.checks.findings_text import told
-
-    for part, how in told(authorless.check(inputs, **options)):
+    for part, how in authorless.check(inputs, **options).shown():
         if isinstance(part, str):
             say(part, how)
         else:

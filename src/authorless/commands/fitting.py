@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from authorless import pipeline
 from authorless.checks.advice import advise
 from authorless.checks.findings import Findings, document_sizes, limit_losses, overview, source_sizes
+from authorless.measure.dropped import dropped_words
 from authorless.model import Model, Run, finish, trained
 from authorless.prepare import attempt
 from authorless.read import read
@@ -110,12 +111,13 @@ def check(
         documents=documents,
         sources=source_sizes(documents, removed, rates),
         limits=limit_losses(corpus.preparation),
+        dropped=dropped_words(job.corpus),
         removed=rates,
         duplicates=duplicates,
         notes=job.all_notes,
         problems=(problem,) if problem else (),
     )
-    return replace(findings, advice=advise(findings, corpus.catalogue, settings))
+    return replace(findings, advice=advise(findings, corpus.catalogue, job.settings))
 
 
 def _treated(job: Job) -> tuple[Job, str | None]:

@@ -51,7 +51,7 @@ def _designed(plan: Plan, inputs: Any, settings: Settings) -> Design:
     if kind.limits:  # a paper's study
         settings = replace(settings, train=settings.train.as_in_papers())
     tagger = plan.tagger and load_tagger(plan.tagger)
-    job = kind.begin(plan, pipeline.prepared(inputs, settings.changed(treatment="none")))
+    job = kind.begin(plan, pipeline.prepared(inputs, settings.changed(treatment="none"), adapt=True))
     if tagger and job.corpus.prepared.tag is None:
         job = replace(job, corpus=tagged(job.corpus, tagger, settings.train.seed))
     design = kind(plan, job)
