@@ -223,6 +223,13 @@ def test_rolling_captions_give_each_line_once(read_all, write):
     assert read_all(write("a.vtt", content)).texts == ["call me\nships & seas\nend"]
 
 
+def test_a_caption_that_grows_word_by_word_is_read_once(read_all, write):
+    cues = (
+        f"00:0{n}.000 --> 00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(["call", "call me", "call me now", "so"])
+    )
+    assert read_all(write("a.vtt", "WEBVTT\n\n" + "".join(cues))).texts == ["call me now\nso"]
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -34,6 +34,8 @@ def read(file: File, request: Request) -> Contents:
         lines = list(filter(None, (_UNSPOKEN.sub("", unescape(line)).strip() for line in cue.text.splitlines())))
         staying = _overlap(shown, lines)
         is_said_again = staying == len(lines) == 1 and cue.start > earlier.end
+        if shown and lines[staying:] and lines[staying].startswith(f"{shown[-1]} ") and cue.start <= earlier.end:
+            said.pop()  # live captions grow word by word
         said += lines[0 if is_said_again else staying :]
         shown = lines
     yield document(file, "\n".join(said))
