@@ -24,7 +24,9 @@ def is_frame(value: Any) -> bool:
 
 def is_matrix(value: Any) -> bool:
     """Whether a value is a table of numbers."""
-    return scipy.sparse.issparse(value) or (isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf")
+    return scipy.sparse.issparse(value) or (
+        isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "biuf"
+    )
 
 
 def values_of(column: Any) -> Iterable[Any]:
