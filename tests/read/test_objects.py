@@ -134,6 +134,7 @@ def test_paths_in_a_list_stay_paths_and_texts_can_be_declared(read_all, write, t
     write("war/my book.txt", "a book")
     monkeypatch.chdir(tmp_path)
     assert read_all(["war"]).texts == ["a book"]
+    assert "give 'war/'" in read_all(["war"], like=ReadSettings()).notes
     for path in ("war/", "./war", "war/my book.txt", "war/*.txt", "**/*.txt", Path("war")):
         assert read_all([path], like=ReadSettings()).texts == ["a book"]
     with pytest.raises(UserError, match=r'no file or folder \'notes.txt\'.*\{"text": \[...\]\}'):

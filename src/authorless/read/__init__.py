@@ -80,7 +80,9 @@ def _batches(inputs: Any, vocabulary: Any, request: Request) -> Iterator[Batch |
         return chain.from_iterable([_batches(item, vocabulary, request) for item in chain(first, rest)])
     if are_paths(first, may_be_words=any(each is not None for each in (request.like, request.sources, request.ids))):
         return read_paths(existing([*first, *rest]), request)
-    return _in_memory(objects.rows_of_items(chain(first, rest)), request)
+    folders = [item for item in first if isinstance(item, str) and item.isidentifier() and os.path.isdir(item)]  # noqa: PTH112
+    notes = [f"{folder!r} was taken as a text. For the folder, give '{folder}/'." for folder in folders]
+    return chain(notes, _in_memory(objects.rows_of_items(chain(first, rest)), request))
 
 
 def _in_memory(tables: Iterable[Rows], request: Request) -> Iterator[Batch | Note]:

@@ -104,4 +104,4 @@ class Request(ReadSettings):
     def header_names(self) -> set[str]:
         """The `names.key` of each name by which a header is known."""
         given = [name for each in (self, self.like) if each for name in (each.text, each.id, each.time, *each.source)]
-        return {names.key(name) for name in self.expected or (*names.COMMON, *given) if name}
+        return {names.key(name) for name in self.expected or [*names.COMMON, *filter(None, given)]}

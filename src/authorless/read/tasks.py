@@ -1,12 +1,12 @@
 """Reading files side by side, on threads or a cluster: small ones several at a time, and large ones in chunks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from authorless.data.batch import Batch
 from authorless.read import limits
@@ -15,7 +15,7 @@ from authorless.read.files import File
 from authorless.read.formats import EFFORT, ISOLATED, READ_WHOLE, reader_of
 from authorless.read.formats.listings import with_context
 from authorless.read.limits import BadFileError, NoTextError
-from authorless.read.reader import Listed, Note, Request, Rows, Unparsed, parsed
+from authorless.read.reader import Contents, Listed, Note, Request, Rows, Unparsed, parsed
 from authorless.read.search import Search
 from authorless.runtime import parallel, progress
 from authorless.runtime.errors import UserError
@@ -24,6 +24,17 @@ from authorless.runtime.processes import ProcessDiedError, Processes
 LARGE_BYTES = 32 << 20  # a file with more text is cut into chunks, since a task returns all that it read at once
 _USUAL_EXPANSION = 6
 _WORTH_PROCESSES = 48 << 20  # the weight of about two seconds' work, which repays their start
+
+
+class Fault(NamedTuple):
+    """A file that cannot be read, and why."""
+
+    file: File
+    error: BadFileError
+
+
+Task = list[tuple[File, Unparsed]]  # a few small files, or one chunk of a large one
+Result = tuple[dict[str, int], list[Batch | Note | Fault]]  # the sizes of a task's files, and what they hold
 
 
 def read_paths(paths: Sequence[Path], request: Request) -> Iterator[Batch | Note]:
@@ -39,11 +50,30 @@ def read_paths(paths: Sequence[Path], request: Request) -> Iterator[Batch | Note
         files, notes = with_context(files, request)
         yield from notes
         with progress.task("Reading", sum(file.size for file in files)) as advance, Processes() as processes:
-            apart = _Apart(processes, files)
-            for large, run in groupby(files, key=lambda f: _weight(f) > LARGE_BYTES and f.suffix not in READ_WHOLE):
-                yield from (_in_chunks if large else _in_groups)(list(run), request, apart, advance)
+            yield from _results(files, request, processes, advance)
     finally:
         search.close()
+
+
+def _results(
+    files: list[File], request: Request, processes: Processes, advance: Callable[[float], None]
+) -> Iterator[Batch | Note]:
+    """What the tasks read. A file that has a fault gives only the chunks before it."""
+    remote, threads = parallel.workers().client is not None, parallel.workers().threads
+    worth_it = threads > 1 and sum(_weight(file) for file in files if file.suffix in EFFORT) > _WORTH_PROCESSES
+    run = read_task if remote else partial(_read_apart, processes, EFFORT if worth_it else [ISOLATED])
+    calls = ((task, request) for task in _tasks(files, request, remote))
+    for sizes, results in groupby(parallel.each(run, calls), key=itemgetter(0)):
+        count = 0
+        for each in chain.from_iterable(read for _, read in results):
+            if isinstance(each, Fault):
+                yield _skipped(*each, request, count if len(sizes) == 1 else 0)
+                if len(sizes) == 1:
+                    break
+            else:
+                count += len(each.documents) if isinstance(each, Batch) else 0
+                yield each
+        advance(sum(sizes.values()))
 
 
 def _weight(file: File) -> int:
@@ -51,95 +81,35 @@ def _weight(file: File) -> int:
     return file.size * (_USUAL_EXPANSION if packed else 1) * EFFORT.get(file.suffix, 1) + 1000
 
 
-class _Apart:
-    """Hands the files that threads cannot share to processes of their own."""
-
-    def __init__(self, processes: Processes, files: list[File]) -> None:
-        worth_it = sum(_weight(file) for file in files if file.suffix in EFFORT) > _WORTH_PROCESSES
-        self.processes, self.suffixes = processes, EFFORT if worth_it and parallel.workers().threads > 1 else [ISOLATED]
-
-    def read_files(self, files: list[File], request: Request) -> list[Batch | Note]:
-        if not any(file.suffix in self.suffixes for file in files):
-            return read_files(files, request)
-        try:
-            return self.processes.call(read_files, files, request)
-        except ProcessDiedError as death:
-            if len(files) > 1:  # to learn whose fault it is
-                return [item for file in files for item in self.read_files([file], request)]
-            return [_skipped(files[0], _cause(death), request)]
-
-    def read_chunk(
-        self, file: File, chunk: Unparsed, request: Request
-    ) -> tuple[File, list[Batch | Note] | BadFileError]:
-        if file.suffix not in self.suffixes:
-            return read_chunk(file, chunk, request)
-        try:
-            return self.processes.call(read_chunk, file, chunk, request)
-        except ProcessDiedError as death:
-            return file, _cause(death)
-
-
-def _cause(death: ProcessDiedError) -> BadFileError:
-    if death.over_limit:
-        return BadFileError(f"reading it takes over {limits.PDF_MEMORY_BYTES >> 20} MB of memory. Save it as text.")
-    return BadFileError(f"the process that read it ended (status {death.status}). It may be damaged, or too large.")
-
-
-def _in_groups(
-    files: list[File], request: Request, apart: _Apart, advance: Callable[[float], None]
-) -> Iterator[Batch | Note]:
-    groups: list[list[File]] = []
-    room = 0
+def _tasks(files: list[File], request: Request, remote: bool) -> Iterator[Task]:
+    task, room = Task(), limits.BATCH_BYTES
     for file in files:
-        if room <= 0:
-            groups.append([])
-            room = limits.BATCH_BYTES
-        groups[-1].append(file)
-        room -= _weight(file)
-    remote = parallel.workers().client is not None
-    calls = (([file.portable() if remote else file for file in group], request) for group in groups)
-    for group, items in zip(groups, parallel.each(read_files if remote else apart.read_files, calls), strict=True):
-        yield from items
-        advance(sum(file.size for file in group))
+        is_large = (weight := _weight(file)) > LARGE_BYTES and file.suffix not in READ_WHOLE
+        if task and (is_large or room <= 0):
+            yield task
+            task, room = [], limits.BATCH_BYTES
+        if is_large:
+            yield from ([(file, chunk)] for chunk in _chunks(file, request))
+        else:
+            task.append((file, partial(_whole, file.portable() if remote else file, request)))
+            room -= weight
+    if task:
+        yield task
 
 
-def read_files(files: list[File], request: Request) -> list[Batch | Note]:
-    """Read a few small files whole. A bad one gives none of its documents."""
-    read: list[tuple[File | None, Rows | Note]] = []
-    for file in files:
-        try:
-            read += [(file, each) for each in parsed(chain(reader_of(file)(file, request), _encoding_notes(file)))]
-        except BadFileError as error:
-            read.append((file, _skipped(file, error, request)))
-    try:
-        return list(batches_of(read, request))
-    except BadFileError as error:
-        if len(files) == 1:
-            return [_skipped(files[0], error, request)]
-        return [each for file in files for each in read_files([file], request)]  # to learn whose fault it is
+def _contents(file: File, request: Request) -> Contents:
+    yield from reader_of(file)(file, request)
+    yield from (Listed(heading, file.shown) for heading in file.guesses)
 
 
-def _in_chunks(
-    files: list[File], request: Request, apart: _Apart, advance: Callable[[float], None]
-) -> Iterator[Batch | Note]:
-    calls = ((file, chunk, request) for file in files for chunk in _chunks(file, request))
-    remote = parallel.workers().client is not None
-    for file, outcomes in groupby(parallel.each(read_chunk if remote else apart.read_chunk, calls), key=itemgetter(0)):
-        count = 0
-        for _, read in outcomes:
-            if isinstance(read, BadFileError):
-                yield _skipped(file, read, request, count)
-                break
-            count += sum(len(batch.documents) for batch in read if isinstance(batch, Batch))
-            yield from read
-        advance(file.size)
+def _whole(file: File, request: Request) -> Iterator[Rows | Note]:
+    return parsed(_contents(file, request))
 
 
 def _chunks(file: File, request: Request) -> Iterator[Unparsed]:
     """A fault takes its turn too, so that what is read before it does not depend on how many tasks are under way."""
     try:
-        for each in chain(reader_of(file)(file, request), _encoding_notes(file)):
-            yield each if callable(each) else partial(iter, [each])
+        yield from (each if callable(each) else partial(iter, [each]) for each in _contents(file, request))
     except BadFileError as error:
         yield partial(_raise, type(error), str(error))  # the error itself would keep the text alive
 
@@ -148,17 +118,38 @@ def _raise(kind: type[BadFileError], message: str) -> NoReturn:
     raise kind(message)
 
 
-def read_chunk(file: File, chunk: Unparsed, request: Request) -> tuple[File, list[Batch | Note] | BadFileError]:
-    """The file, with what one chunk of it holds or else what is wrong with that."""
+def read_task(task: Task, request: Request) -> Result:
+    """Parse a few small files, or one chunk of a large one."""
+    read: list[tuple[File | None, Rows | Note]] = []
+    faults, sizes = [], {file.shown: file.size for file, _ in task}
+    for file, unparsed in task:
+        try:
+            read += [(file, each) for each in unparsed()]
+        except BadFileError as error:
+            faults.append(Fault(file, type(error)(str(error))))
     try:
-        return file, list(batches_of(((file, each) for each in chunk()), request))
+        return sizes, [*faults, *batches_of(read, request)]
     except BadFileError as error:
-        return file, error
+        return _blamed(task, error, partial(read_task, request=request))
 
 
-def _encoding_notes(file: File) -> Iterator[Note]:
-    """What was guessed in decoding a file, which is known once it has been read."""
-    yield from (Listed(heading, file.shown) for heading in file.guesses)
+def _read_apart(processes: Processes, suffixes: Collection[str], task: Task, request: Request) -> Result:
+    """`read_task`, in a process of its own for the formats that threads cannot share."""
+    if not any(file.suffix in suffixes for file, _ in task):
+        return read_task(task, request)
+    try:
+        return processes.call(read_task, task, request)
+    except ProcessDiedError as death:
+        cause = f"the process that read it ended (status {death.status}). It may be damaged, or too large."
+        if death.over_limit:
+            cause = f"reading it takes over {limits.PDF_MEMORY_BYTES >> 20} MB of memory. Save it as text."
+        return _blamed(task, BadFileError(cause), partial(_read_apart, processes, suffixes, request=request))
+
+
+def _blamed(task: Task, error: BadFileError, run: Callable[[Task], Result]) -> Result:
+    """The result of a task that failed. Several files are read again one by one, to learn whose fault it is."""
+    read = [Fault(task[0][0], error)] if len(task) == 1 else [each for one in task for each in run([one])[1]]
+    return {file.shown: file.size for file, _ in task}, list(read)
 
 
 def _skipped(file: File, error: BadFileError, request: Request, after: int = 0) -> str:
