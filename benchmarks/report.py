@@ -2,21 +2,19 @@
 
 usage: python -m benchmarks.report [RUN | paper | posts]
 
-`paper` and `posts` are generated corpora with made-up topics, so nothing is trained. Needs `chromium` on the PATH.
+`paper` and `posts` are generated corpora with made-up topics, so nothing is trained. Needs `chromium` and
+`chromedriver` on the PATH.
 """
 
-import shutil
 import statistics
 import sys
 import tempfile
 import time
-import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from playwright.sync_api import Page, sync_playwright
 
 import authorless
 from authorless import pipeline
@@ -29,22 +27,29 @@ from authorless.data.state import History, State
 from authorless.data.text import PageTexts
 from authorless.reports import write_report
 from authorless.run.job import Job
-from authorless.run.results import Results
 from authorless.settings import Settings
 from benchmarks.generated import PAGES_OF_A_BOOK, PAPER, POSTS, Size, generate
+from tests.browsing import Reader, eventually, started
 
 TOPICS_OF_A_PAGE = 10
 CLICKS = 10
 
-# From the click to the frame after the view is complete, in milliseconds.
-TIMED_CLICK = """async (link) => {
-    const shown = new Promise((done) => new MutationObserver(done).observe(document.body, { attributes: true }));
-    const began = performance.now();
-    link.click();
-    await shown;
-    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-    return performance.now() - began;
-}"""
+# Runs a script, and gives the milliseconds until the frame after the view that it leads to is complete.
+_TIMED = """const done = arguments[arguments.length - 1], began = performance.now();
+const painted = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)));
+const watch = new MutationObserver(() => (%s) && (watch.disconnect(), painted()));
+watch.observe(document.body, { attributes: true, childList: true, subtree: true });
+%s"""
+
+
+def timed(reader: Reader, script: str, until: str = "document.body.dataset.shown === location.hash") -> float:
+    """The milliseconds from running a script to seeing its result."""
+    return reader.browser.execute_async_script(_TIMED % (until, script))
+
+
+def spread(times: list[float]) -> str:
+    """Some milliseconds in words."""
+    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
 
 
 def in_books(corpus: Corpus, pages_of_a_book: int) -> Corpus:
@@ -69,9 +74,9 @@ def in_books(corpus: Corpus, pages_of_a_book: int) -> Corpus:
     )
 
 
-def made_up(size: Size, pages_of_a_book: int) -> Results:
+def made_up(size: Size, pages_of_a_book: int) -> authorless.Model:
     """A subsampled corpus in which each page has ten topics, and each word a tenth of all."""
-    settings = Settings().changed(topics=size.topics, treatment="loo-05")
+    settings = Settings().changed(topics=size.topics, treatment="loo-05", sweeps=1000)
     job = pipeline.subsampled(Job(in_books(generate(size), pages_of_a_book), settings))
     corpus, span = job.corpus, size.topics // TOPICS_OF_A_PAGE
     choice = np.random.default_rng(0).integers(span, size=(corpus.page_count, TOPICS_OF_A_PAGE), dtype=np.uint16)
@@ -80,35 +85,32 @@ def made_up(size: Size, pages_of_a_book: int) -> Results:
         kind = corpus.word[shard.tokens] % TOPICS_OF_A_PAGE
         topic[shard.tokens] = kind * span + choice[shard.pages][shard.page_of_token(), kind]
     trace = tuple((sweep, -8 - 10 / sweep) for sweep in range(10, 1001, 10))
-    return Results(
+    return authorless.Model(
         replace(job, state=State(corpus, topic, Priors(np.full(size.topics, 0.02), 0.01), History(1000, trace)))
     )
 
 
-def click_times(page: Page) -> dict[str, list[float]]:
+def click_times(reader: Reader) -> dict[str, list[float]]:
     """Go from the overview to some topics, and from each to a word, a source and a document."""
     times: dict[str, list[float]] = {}
     for n in range(CLICKS):
-        links = [("topic", f"#topics tbody a >> nth={n}")]
+        links = [("topic", f"#topics tr:nth-child({n + 1}) a")]
         for kind in ("word", "source", "document"):
-            links += [(kind, f"[data-view=topic] td a[href^='#{kind}/'] >> nth=0"), ("topic", "[rel=next]")]
+            links += [(kind, f"[data-view=topic] td a[href^='#{kind}/']"), ("topic", "[rel=next]")]
         links += [(kind, f"nav a[href='#{kind}']") for kind in ("sources", "words", "documents", "overview")]
         for kind, selector in links:
-            times.setdefault(kind, []).append(page.locator(selector).evaluate(TIMED_CLICK))
+            times.setdefault(kind, []).append(timed(reader, f'document.querySelector("{selector}").click()'))
     return times
 
 
 def in_browser(path: Path) -> None:
     """Print the time to open a report, and to answer each kind of click."""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        began = time.perf_counter()
-        page.goto(path.resolve().as_uri())
-        page.wait_for_function("() => 'shown' in document.body.dataset")
+    with started("chromium", path.parent) as browser:
+        began, reader = time.perf_counter(), Reader(browser, path.resolve().as_uri())
         print(f"opens in {time.perf_counter() - began:.2f} s")
-        page.wait_for_selector("body[data-idle]")
-        for kind, times in click_times(page).items():
-            print(f"a click to {kind}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+        eventually(lambda: reader.run("return 'idle' in document.body.dataset"))
+        for kind, times in click_times(reader).items():
+            print(f"a click to {kind}: {spread(times)}")
 
 
 def main(name: str = "paper") -> None:
@@ -120,10 +122,6 @@ def main(name: str = "paper") -> None:
         path, began = Path(folder) / "report.html", time.perf_counter()
         write_report(results, path)
         print(f"written in {time.perf_counter() - began:.2f} s, imports included: {path.stat().st_size / 1e6:.1f} MB")
-        tracemalloc.start()
-        write_report(results, path)
-        print(f"peak of NumPy's and Python's memory while writing: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
-        tracemalloc.stop()
         in_browser(path)
 
 

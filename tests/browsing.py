@@ -8,7 +8,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 PROGRAMS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr", "geckodriver")}
-PATIENCE = 60  # seconds
+PATIENCE = 40  # seconds
 HOSTILE = '</script><img src=x onerror="alert(1)"><!-- {{7*7}} #%/?'
 
 # Runs in each page before its own scripts.
@@ -35,7 +35,13 @@ def started(name, downloads, dark=False):
     program, driver = map(shutil.which, PROGRAMS[name])
     if name == "chromium":
         options, service, kind = webdriver.ChromeOptions(), webdriver.ChromeService(driver), webdriver.Chrome
-        for argument in "--headless", "--no-sandbox", "--disable-dev-shm-usage", *["--force-dark-mode"] * dark:
+        for argument in (
+            "--headless",
+            "--no-sandbox",
+            "--disable-gpu",
+            "--disable-dev-shm-usage",
+            *["--force-dark-mode"] * dark,
+        ):
             options.add_argument(argument)
         allowed = {"profile.default_content_setting_values.automatic_downloads": 1}
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads), **allowed})
@@ -52,12 +58,12 @@ def started(name, downloads, dark=False):
     return browser
 
 
-def eventually(condition):
+def eventually(condition, patience=PATIENCE):
     """The first true value of a function, which may need the page to catch up."""
-    give_up = time.monotonic() + PATIENCE
+    give_up = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < give_up, "the page never got there"
-        time.sleep(0.02)
+        time.sleep(0.05)
     return value
 
 

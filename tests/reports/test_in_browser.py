@@ -44,6 +44,7 @@ def test_the_topic_list_and_a_topic_show_the_numbers_of_the_tables(run_folder, p
     assert list(map(number, listed[5])) == pytest.approx(topics["author_entropy"].to_list(), abs=0.0051)
     assert ["repeated text" in flags for flags in listed[6]] == topics["taken_over"].to_list()
 
+    assert reader.click("nav a", "Topics").run("return scrollY") > 0
     reader.click("#topics tbody a")
     topic = topics.row(0, named=True)
     column = f"topic_{topic['topic']}"

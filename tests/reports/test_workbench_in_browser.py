@@ -46,7 +46,8 @@ def test_a_search_leads_to_the_very_place_and_is_exported(served, opened_in_each
     reader.choose(".narrowing [name=field]", "year").choose(".narrowing [name=sign]", ">=")
     reader.type("[name=wanted]", "1904" + Keys.ENTER).find(".conditions a", "year>=1904")
     lines = pl.read_csv(reader.wait().download("a", "Export"))
-    assert 0 < len(lines) == len(reader.rows(".concordance")) < uses
+    assert f"used {len(lines)} times" in reader.text("#uses")
+    assert 0 < len(lines) < uses
     assert (lines["year"].min(), set(lines["match"])) == (1904, {"nameabaa"})
 
     reader.click(".concordance .after a", nth=2)

@@ -1,5 +1,6 @@
 """A run while its workbench is open: the model as it now stands, and the slow work that follows each change."""
 
+import atexit
 import os
 import shutil
 import threading
@@ -71,7 +72,8 @@ class Session:
         else:
             model = as_model(run)
             copy = Model(model.job, model.baseline and model.baseline.job)
-            self.run = LiveRun(copy.save(Path(self._scratch.name, "run")))
+            atexit.register((home := scratch_folder()).cleanup)  # not on closing: the changed model still needs it
+            self.run = LiveRun(copy.save(Path(home.name, "run")))
             self.where = "a temporary folder; to keep them, save the workbench’s model"
         self._lock, self._closing = threading.RLock(), threading.Event()
         self._measured: Shown | None = None
@@ -124,6 +126,10 @@ class Session:
         }
 
     def _keep_up(self) -> None:
+        with suppress(UserError, OSError):
+            job = self.shown().model.job
+            _ = job.page_shares, job.whole  # what the first view of a topic or document would wait for
+            release_mapped()
         seen, wait = None, PAUSE
         while not self._closing.wait(wait):
             began = time.monotonic()

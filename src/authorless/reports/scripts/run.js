@@ -50,7 +50,8 @@ async function show() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.dataset.for.split(" ").includes(place.kind) ? "page" : null;
   }
-  data = { key: place.key ?? place.kind, q: place.key, [`is_${place.kind}`]: true, ...data };
+  const absence = data?.failure ? "This cannot be shown" : `Not in this ${run.served ? "run" : "report"}`;
+  data = { absence, key: place.key ?? place.kind, q: place.key, [`is_${place.kind}`]: true, ...data };
   for (const part of [document.querySelector("nav"), view]) fill(part, data);
   showChoices(view, data);
   const heading = view.querySelector("h1").textContent;
@@ -61,7 +62,7 @@ async function show() {
   const later = arriving && history.state?.place && (await data.later); // the place may lie below it
   if (mine !== turn) return;
   if (later) fill(view, { ...data, ...later });
-  if (arriving) settle(view, target);
+  if (arriving) settle(view, target || null);
   arriving = false;
   const rest = await data.later;
   if (mine !== turn) return;

@@ -105,7 +105,13 @@ Object.assign(contents, {
   async search({ choices }) {
     const [q, where, limit] = [choices.get("q") ?? "", choices.getAll("where"), Number(choices.get("rows")) || 25];
     const by = choices.get("by") ?? run.facts.columns[0];
-    const found = q.trim() ? await patiently("search", { q, where, by, limit }, "Searching…") : {};
+    const found = q.trim()
+      ? await patiently(
+          "search",
+          { q, where, by, limit },
+          "Searching… The first search of a large run waits for its index.",
+        )
+      : {};
     const narrowed = (row) => ({ ...row, where: [...new Set([...where, `source=${row.value}`])] });
     return {
       ...found,
