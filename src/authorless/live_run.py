@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import polars as pl
 
+from authorless.data.arrays import positions
 from authorless.model import Model, Shaper, write_views
 from authorless.run.edits import Drop, Merge, Name, Note, Step, Stop
 from authorless.runtime.errors import UserError, listing
@@ -98,7 +99,8 @@ def _checked(step: Step, model: Model) -> Step:
     if not isinstance(step, Stop):
         return step
     corpus, words = model.job.whole.corpus, pl.Series(step.words, dtype=pl.String)
-    index = corpus.index_of(words)
+    index = positions(words, corpus.vocabulary)
+    index = np.where(index < 0, corpus.index_of(words), index)
     if not len(index) or (index < 0).any():
         raise UserError(f"The model has no word {listing(words.filter(index < 0))}. It may have been stopped already.")
     return Stop(tuple(corpus.prepared.vocabulary.filter(np.isin(corpus.renamed, index)).sort()))
