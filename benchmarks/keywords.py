@@ -121,10 +121,10 @@ def main() -> None:
     parser.add_argument("--sweeps", type=int)
     asked, rows = parser.parse_args(), []
     with parallel.using(ComputeSettings(threads=1)):
-        compile_kernels(TrainSettings())
         for name in asked.corpora:
             keywords = {label: words.split() for label, words in KEYWORDS[name].items()}
             job = pipeline.prepared(CORPORA / f"{name}.jsonl.xz", Settings().changed(keywords=keywords, passages=False))
+            compile_kernels(job.corpus, TrainSettings(topics=TOPICS))
             rows += side_by_side(name, job.corpus, job.settings.train.keywords, asked.sweeps)
         print(table(rows), table(planted_rows(job.corpus, asked.sweeps)), sep="\n\n")
 

@@ -19,7 +19,7 @@ SETTINGS = TrainSettings(topics=70, sweeps=12, burn_in=2, optimize_interval=5, g
 
 @pytest.fixture(scope="module")
 def client():
-    compile_kernels(SETTINGS)
+    compile_kernels(planted_corpus(documents=15), SETTINGS)
     with cluster(3, threads=2) as client:
         yield client
 
@@ -61,8 +61,8 @@ def test_each_worker_holds_only_its_share_and_word_groups_go_round_once_a_sweep(
     with closing(ClusterEngine(start, settings, client)) as engine:
         engine.sweep(1, start.alpha, start.beta)
         assert members(client) == [(len(corpus.word) // 3, 2)] * 3
-        word_table = 6 * engine.layout.words.rows * 80
-        assert 3 * word_table / 32 < engine.bytes_moved < 3 * word_table * 33 / 32 + 6 * 6 * 8 * 80
+        word_table = 6 * engine.layout.words.rows * 128
+        assert 3 * word_table / 32 < engine.bytes_moved < 3 * word_table * 33 / 32 + 6 * 6 * 8 * 128
 
 
 def test_a_ring_of_any_size_counts_each_member_once():

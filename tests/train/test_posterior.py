@@ -74,7 +74,8 @@ MANY = ["a b", "a"], np.r_[np.full(20, 0.02), np.full(49, 0.005), 0.4]
 PATHS = {
     "dense rows, narrow words": (*FEW, {}),
     "dense rows, wide and narrow words": (*FEW, {(words, "NARROW_TOKENS"): 1}),
-    "lists of few topics": (*FEW, {(pages, "DENSE_TOPICS"): 0}),
+    "lists of few topics": (*FEW, {(pages, "MOST_DENSE_TOPICS"): 0}),
+    "dense rows of several vectors": (*MANY, {(pages, "DENSE_TOPICS_PER_TOKEN"): 1000}),
     "lists of many topics": (*MANY, {}),
     "a long dense row beside a list": (*MANY, {(pages, "MOST_LISTED_TOKENS"): 1, (words, "NARROW_TOKENS"): 1}),
 }
@@ -124,11 +125,13 @@ def summed_p_value(a_count, b_count, bias):
 def test_lists_of_several_rows_match_the_exact_posterior(
     a_count, b_count, least_length, short_page_tokens, monkeypatch
 ):
+    monkeypatch.setattr(pages, "MOST_DENSE_TOPICS", 0)
     monkeypatch.setattr(blocks, "SHORT_PAGE_TOKENS", short_page_tokens)
     fit, list_length = summed_p_value(a_count, b_count, bias=1)
     assert list_length > least_length
     assert fit > 0.005
 
 
-def test_a_bias_shows_in_long_lists_too():
+def test_a_bias_shows_in_long_lists_too(monkeypatch):
+    monkeypatch.setattr(pages, "MOST_DENSE_TOPICS", 0)
     assert summed_p_value(70, 20, bias=1.15)[0] < 1e-4

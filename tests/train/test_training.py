@@ -46,7 +46,7 @@ def test_log_likelihood_is_mallets():
     assert log_likelihood(mallet_state()) == pytest.approx(-4.086499, abs=1e-6)
 
 
-@pytest.mark.parametrize("topics", [6, 100])
+@pytest.mark.parametrize("topics", [6, 300])
 def test_a_seed_gives_the_same_model_on_any_number_of_threads(corpus, topics):
     def on(threads, seed=0):
         with parallel.using(ComputeSettings(threads=threads)):
@@ -69,7 +69,7 @@ def test_a_seed_gives_the_same_model_without_this_processors_vector_instructions
     assert printed.splitlines() == [f"{state.sha256()} {state.alpha.tobytes().hex()} {state.beta}" for state in here]
 
 
-@pytest.mark.parametrize("topics", [6, 100])
+@pytest.mark.parametrize("topics", [6, 300])
 def test_going_on_from_any_checkpoint_equals_an_unbroken_run(corpus, topics):
     settings, saved = replace(QUICK, topics=topics), []
     unbroken = train(corpus, settings, checkpoint=lambda state: saved.append(state()))
@@ -130,7 +130,7 @@ def test_counts_agree_with_assignments(pages, topics, grid):
     assert_counts_agree(Corpus.from_tokens(pages), TrainSettings(topics=topics, grid=grid, sweeps=4))
 
 
-@pytest.mark.parametrize("topics", [2, 65])
+@pytest.mark.parametrize("topics", [2, 300])
 def test_counts_beyond_sixteen_bits_do_not_overflow(topics):
     corpus = Corpus.from_tokens([["a"] * 150_000, ["b"] * 0xFFFF, ["c"] * 255, ["d"] * 256])
     alpha = np.r_[1.0, np.full(topics - 1, 1e-10)]
@@ -178,13 +178,13 @@ def test_priors_stay_finite_on_tiny_corpora(pages, topics):
 def test_the_grid_grows_with_the_corpus(corpus):
     sizes = 0, 30_000, 400_000, 6_000_000, 50_000_000, 500_000_000
     grids = [grid_for(replace(corpus, word=np.broadcast_to(0, size))) for size in sizes]
-    assert grids == [1, 1, 8, 16, 32, 64]
+    assert grids == [1, 1, 8, 16, 64, 128]
 
 
 def test_the_memory_needed_is_close_to_what_the_tables_take(corpus):
     settings = TrainSettings(topics=500, sweeps=0, grid=2)
     with closing(ThreadEngine(train(corpus, settings), settings)) as engine:
-        taken = sum(array.nbytes for array in engine.blocks.tables[:6])
+        taken = sum(array.nbytes for array in engine.blocks.tables[:5]) + engine.blocks.slots.nbytes
     assert memory_needed(corpus, settings) == pytest.approx(taken, rel=0.1)
 
 

@@ -61,18 +61,20 @@ def _is_over(history: History, settings: TrainSettings) -> bool:
     return history.stop in ("settled", "limit") if settings.sweeps is None else history.sweeps >= settings.sweeps
 
 
-def compile_kernels(settings: TrainSettings) -> None:
-    """Compile what `train` needs, or load it from the cache, so that a timing can leave that out."""
+def compile_kernels(corpus: Corpus, settings: TrainSettings) -> None:
+    """Compile what `train` needs for a corpus, or load it from the cache, so that a timing can leave that out."""
     if settings.device == "gpu":
         from authorless.train.gpu import require
 
         require()
-    corpus = Corpus.from_tokens([["a", "b"] * 8] * 4)
+    from authorless.train.cpu.pages import PageLayout
+
+    toy = Corpus.from_tokens([["a", "b"] * PageLayout.of(corpus.lengths, settings.topics).toy_length] * 2)
     with progress.task("Compiling the sampler"):
         grid = 1
         if (client := parallel.workers().client) is not None:
             grid = min(max(len(client.nthreads()), 2), settings.grid or 2)  # a group for each worker
-        train(corpus, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=grid, keywords=None))
+        train(toy, replace(settings, sweeps=1, burn_in=0, optimize_interval=1, grid=grid, keywords=None))
 
 
 def memory_needed(corpus: Corpus, settings: TrainSettings) -> int:

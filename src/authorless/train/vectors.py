@@ -124,6 +124,13 @@ def is_at_most(builder: ir.IRBuilder, values: ir.Value, limits: ir.Value, lane: 
     return builder.and_(builder.lshr(_bits(builder, builder.fcmp_ordered("<=", values, limits)), lane), LONG(1))
 
 
+@operation(vector, vector, vector, vector)
+def count_at_most(builder: ir.IRBuilder, counts: ir.Value, values: ir.Value, limits: ir.Value) -> ir.Value:
+    """`counts + (values <= limits)`."""
+    more = builder.fadd(counts, FLOATS([1.0] * LANES))
+    return builder.select(builder.fcmp_ordered("<=", values, limits), more, counts)
+
+
 def _entries(builder: ir.IRBuilder, entries: ir.Value, at: ir.Value) -> ir.Value:
     return builder.load(_address(builder, entries, at), align=1)
 
@@ -181,6 +188,12 @@ def prefetch(builder: ir.IRBuilder, array: ir.Value, at: ir.Value) -> None:
     kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     builder.call(function, [address, INT(0), INT(3), INT(1)])
+
+
+@operation(types.int64, None)
+def itemsize(builder: ir.IRBuilder, array: ir.Value) -> ir.Value:
+    """The bytes in an entry of an array of whole numbers, as a constant."""
+    return LONG(array.type.pointee.width // 8)
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:

@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from authorless.data.arrays import Array, offsets_of
-from authorless.train.cpu import pages, words
+from authorless.train.cpu import words
 from authorless.train.cpu.barrier import barrier_for
 from authorless.train.cpu.layout import GridLayout
+from authorless.train.cpu.pages import PageLayout
 from authorless.train.cpu.phases import MOST_STREAMS, BlockIndex, count_words, run_phases
 from authorless.train.cpu.tables import LOOK_AHEAD, STREAM, Smoothing, Tables
 from authorless.train.engine import Histogram
-from authorless.train.lanes import LANES, aligned_zeros, padded
+from authorless.train.lanes import LANES, aligned_zeros
 
 SHORT_PAGE_TOKENS = 64
 INSTANT_TOKENS = 1 << 16  # so few that the calling thread can sample them and still answer Ctrl-C
@@ -22,8 +23,9 @@ INSTANT_TOKENS = 1 << 16  # so few that the calling thread can sample them and s
 def size_in_bytes(lengths: Array, word_counts: Array, topics: int, grid: int) -> int:
     """What `Blocks` takes for a whole corpus: its tokens, its runs (twice while loading) and its two tables."""
     runs = grid * (1 - (1 - 1 / grid) ** word_counts).sum()
-    word_table = words.row_sizes(word_counts).sum() * padded(topics)
-    return int(6 * lengths.sum() + 16 * runs + 4 * pages.page_starts(lengths, topics)[-1] + word_table)
+    layout = PageLayout.of(lengths, topics)
+    word_table = words.row_sizes(word_counts).sum() * layout.width
+    return int(6 * lengths.sum() + 16 * runs + layout.cell().itemsize * layout.starts(lengths)[-1] + word_table)
 
 
 class Blocks:
@@ -36,13 +38,13 @@ class Blocks:
     def __init__(self, layout: GridLayout, first_group: int, lengths: list[Array], threads: int) -> None:
         """Make room for page groups whose pages have these lengths. `load` each, and then call `finish_loading`."""
         self.layout, self.first_group, self.lengths = layout, first_group, lengths
-        self.width, groups = padded(layout.topics), len(lengths)
+        self.width, groups = layout.pages.width, len(lengths)
         self.token_edges = offsets_of(np.array([group.sum() for group in lengths]))
         self.page_edges = offsets_of(np.array([len(group) for group in lengths]))
-        self.page_starts = pages.page_starts(np.concatenate(lengths), layout.topics)
+        self.page_starts = layout.pages.starts(np.concatenate(lengths))
         self.page = np.zeros(self.token_edges[-1] + LOOK_AHEAD, np.uint32)
         self.topic = np.zeros(self.token_edges[-1], np.uint16)
-        self.page_topic = aligned_zeros(self.page_starts[-1], np.uint32)
+        self.page_topic = aligned_zeros(self.page_starts[-1], layout.pages.cell)
         self.slots = aligned_zeros(groups * layout.words.rows * self.width, np.uint8).reshape(groups, -1)
         self.runs: dict[int, tuple[Array, Array, Array, Array]] = {}
 
@@ -58,10 +60,10 @@ class Blocks:
     def load(self, group: int, word: Array, topic: Array) -> Array:
         """Take in one page group's tokens, in corpus order. Returns how many each topic has."""
         layout, lengths, starts = self.layout, self.lengths[group], self._starts(group)
-        pages.fill(self.page_topic, starts, lengths, topic, layout.topics)
+        layout.pages.fill(self.page_topic, starts, lengths, topic)
         by_word, span = layout.by_word(word, lengths, topic), self._span(group)
         self.topic[span] = by_word.data
-        places = starts[:-1] // LANES * 2 + pages.is_dense(lengths, layout.topics)
+        places = starts[:-1] // LANES * 2 + layout.pages.is_dense(lengths)
         self.page[span] = places.astype(np.uint32)[by_word.indices]
         counts, edges = np.diff(by_word.indptr), layout.words.edges
         present = np.flatnonzero(counts)
@@ -79,13 +81,15 @@ class Blocks:
         lengths = np.concatenate(self.lengths)
         long_lists = bool(4 * lengths[lengths > SHORT_PAGE_TOKENS].sum() > lengths.sum())
         self.tables = Tables(
-            self.page, self.topic, run_word, run_length, self.page_topic, table, table.view(np.uint32), long_lists
+            *(self.page, self.topic, run_word, run_length),
+            *(self.page_topic, self.page_topic.view(np.uint32), table, table.view(np.uint32), long_lists),
+            dense_vectors=(0,) * (self.width // LANES if self.layout.pages.all_dense else 0),
         )
 
         group, phase = np.ogrid[:groups, :grid]
         word_group = (self.first_group + group + phase) % grid
         runs = np.array(run_edges) + offsets_of(np.array([len(part) for part in rows]))[:-1, None]
-        has_list = (lengths > 0) & ~pages.is_dense(lengths, self.layout.topics)
+        has_list = (lengths > 0) & ~self.layout.pages.is_dense(lengths)
         self.plan = BlockIndex(
             first_token=np.array(first_tokens)[group, word_group],
             runs=np.stack([runs[group, word_group], runs[group, word_group + 1]], axis=-1),
@@ -100,9 +104,8 @@ class Blocks:
 
     def sampler(self, sweep: int, alpha: Array, beta: float) -> Callable[[int, int, Array], None]:
         """The function that samples a range of this sweep's phases, and brings the totals n_k up to date."""
-        priors = Smoothing(
-            aligned_zeros(self.width, np.float32), np.float32(beta), np.float32(beta * len(self.layout.words.position))
-        )
+        beta_sum = np.float32(beta * len(self.layout.words.position))
+        priors = Smoothing(aligned_zeros(self.width, np.float32), np.float32(beta), beta_sum, len(alpha))
         priors.alpha[: len(alpha)] = alpha
         # A token's random numbers follow from its page group and its place there, whichever machine holds it.
         keys = np.random.PCG64([self.layout.seed, sweep]).random_raw(self.layout.grid)[self.first_group :]
@@ -127,7 +130,7 @@ class Blocks:
 
     def _histograms(self, group: int) -> tuple[Histogram, Histogram]:
         return (
-            pages.histogram(self.page_topic, self._starts(group), self.lengths[group], self.layout.topics),
+            self.layout.pages.histogram(self.page_topic, self._starts(group), self.lengths[group]),
             words.histogram(self.slots[group], self.layout.words.wide_rows[self.first_group + group] * self.width),
         )
 

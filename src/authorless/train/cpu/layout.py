@@ -12,8 +12,8 @@ from authorless.data.corpus import Corpus, Shard
 from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.settings import ComputeSettings, TrainSettings
+from authorless.train.cpu.pages import PageLayout
 from authorless.train.cpu.words import WordLayout
-from authorless.train.lanes import padded
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class GridLayout:
     """What every machine knows of the whole model."""
 
     words: WordLayout
+    pages: PageLayout
     grid: int
     topics: int
     seed: int
@@ -32,12 +33,13 @@ class GridLayout:
         grid, counts = settings.grid or 1, start.corpus.word_counts
         keywords = start.priors.with_keywords(sparse.csr_array((settings.topic_count, len(counts)), dtype=np.int64))
         words = WordLayout.of(counts, grid, keywords.sum(axis=0))
-        return cls(words, grid, settings.topic_count, settings.seed, keywords)
+        pages = PageLayout.of(start.corpus.lengths, start.topic_count)
+        return cls(words, pages, grid, start.topic_count, settings.seed, keywords)
 
     @property
     def keyword_totals(self) -> Array:
         """s_k, in whole vectors."""
-        return np.pad(self.keywords.sum(axis=1), (0, padded(self.topics) - self.topics))
+        return np.pad(self.keywords.sum(axis=1), (0, self.pages.width - self.topics))
 
     def by_word(self, word: Array, lengths: Array, values: Array) -> sparse.csc_array:
         """Sort a value for each token of a page group by word, and then by page, in linear time."""

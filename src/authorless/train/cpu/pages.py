@@ -5,12 +5,12 @@ to zero stays until its place is needed. Between sweeps lists are sorted and hav
 the tokens' topics alone, and a run can be continued from those.
 """
 
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 
-from authorless.data.arrays import Array, offsets_of, rows_of, tally
+from authorless.data.arrays import Array, offsets_of
 from authorless.runtime.compiled import bare_kernel, inlined
 from authorless.train.cpu.barrier import peek
 from authorless.train.cpu.tables import EMPTY
@@ -18,61 +18,108 @@ from authorless.train.engine import Histogram
 from authorless.train.lanes import LANES, padded
 from authorless.train.vectors import prefetch
 
-DENSE_TOPICS = 64  # up to here, a dense row is quicker to weigh than a list
+DENSE_STEP = 64  # dense rows come in few widths, as the sampler is compiled for each
+MOST_DENSE_TOPICS = 256
+DENSE_TOPICS_PER_TOKEN = 3
 MOST_LISTED_TOKENS = 0xFFFF
-FILL_TOKENS = 1 << 17  # counted at a time
+SMALL_COUNTS = 64
 
 
-def is_dense(lengths: Array, topics: int) -> Array:
-    """Which pages have a dense row: all if there are few topics, and else those too long for a list's counts."""
-    return (topics <= DENSE_TOPICS) | (lengths > MOST_LISTED_TOKENS)
+@dataclass(frozen=True)
+class PageLayout:
+    """How a corpus's pages keep their counts. The draws depend on it, so it follows from the corpus and K alone.
 
+    Attributes:
+        width: the topics in a dense row, those that fill it up included.
+        all_dense: whether every page has a dense row. Otherwise only those too long for a list's counts do.
+        cell: the type of the table's entries.
+    """
 
-def page_starts(lengths: Array, topics: int) -> Array:
-    """Where each page's counts start, followed by the size of the table."""
-    list_room = np.maximum(np.minimum(lengths, topics) // LANES + 1, 2) * LANES
-    return offsets_of(np.where(is_dense(lengths, topics), padded(topics), list_room) * (lengths > 0))
+    topics: int
+    width: int
+    all_dense: bool
+    cell: type[np.uint16 | np.uint32]
 
+    @classmethod
+    def of(cls, lengths: Array, topics: int) -> "PageLayout":
+        """Dense rows where they are quicker to weigh than lists: for few topics, or some more on longer pages."""
+        width, mean_length = -(-topics // DENSE_STEP) * DENSE_STEP, lengths.sum() / max(np.count_nonzero(lengths), 1)
+        if width > min(max(DENSE_TOPICS_PER_TOKEN * mean_length, DENSE_STEP), MOST_DENSE_TOPICS):
+            return cls(topics, padded(topics), False, np.uint32)
+        return cls(topics, width, True, np.uint32 if lengths.max(initial=0) > MOST_LISTED_TOKENS else np.uint16)
 
-def fill(table: Array, starts: Array, lengths: Array, topic: Array, topics: int) -> None:
-    """Write the counts of consecutive pages, given their tokens' topics."""
-    offsets = offsets_of(lengths)
-    edges = np.searchsorted(offsets, np.arange(0, len(topic), FILL_TOKENS))
-    for first, end in pairwise([*edges, len(lengths)]):
-        _fill_some(table, starts[first : end + 1], lengths[first:end], topic[offsets[first] : offsets[end]], topics)
+    @property
+    def toy_length(self) -> int:
+        """A short length of pages that, doubled, gets this layout, and with it the same kernels."""
+        return 1 if not self.all_dense else self.width if self.cell == np.uint16 else MOST_LISTED_TOKENS
 
+    def is_dense(self, lengths: Array) -> Array:
+        """Which pages have a dense row."""
+        return self.all_dense | (lengths > MOST_LISTED_TOKENS)
 
-def _fill_some(table: Array, starts: Array, lengths: Array, topic: Array, topics: int) -> None:
-    dense = is_dense(lengths, topics)
-    table[starts[0] : starts[-1]] = np.repeat(np.where(dense, 0, EMPTY).astype(np.uint32), np.diff(starts))
-    counts = tally(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), topic, (len(lengths), topics))
-    page, k = rows_of(counts), counts.indices
-    place = np.where(dense[page], k, np.arange(counts.nnz) - counts.indptr[page])
-    table[starts[page] + place] = np.where(dense[page], 0, k << 16) + counts.data
+    def starts(self, lengths: Array) -> Array:
+        """Where each page's counts start, followed by the size of the table."""
+        list_room = np.maximum(np.minimum(lengths, self.topics) // LANES + 1, 2) * LANES
+        return offsets_of(np.where(self.is_dense(lengths), self.width, list_room) * (lengths > 0))
 
+    def fill(self, table: Array, starts: Array, lengths: Array, topic: Array) -> None:
+        """Write the counts of consecutive pages, given their tokens' topics."""
+        _fill(table, starts, offsets_of(lengths), self.is_dense(lengths), topic, np.zeros(self.topics, np.uint32))
 
-def histogram(table: Array, starts: Array, lengths: Array, topics: int) -> Histogram:
-    """The histogram of the counts of consecutive pages."""
-    cells = np.empty(np.minimum(lengths, topics).sum() + 1, np.int64)
-    found, times = np.unique(cells[: _list_cells(table, starts, is_dense(lengths, topics), cells)], return_counts=True)
-    return Histogram(found & 0xFFFF, found >> 16, times)
+    def histogram(self, table: Array, starts: Array, lengths: Array) -> Histogram:
+        """The histogram of the counts of consecutive pages."""
+        small, large = np.zeros((SMALL_COUNTS, self.width), np.int64), np.empty(lengths.sum() // SMALL_COUNTS, np.int64)
+        large = large[: _tally(table, starts, self.is_dense(lengths), small, large)]
+        count, topic = np.nonzero(small[1:])
+        times = np.r_[small[count + 1, topic], np.ones_like(large)]
+        return Histogram(np.r_[topic, large & 0xFFFF], np.r_[count + 1, large >> 16], times)
 
 
 @bare_kernel
-def _list_cells(table: Array, starts: Array, dense: Array, cells: Array) -> int:
-    """Write count × 65536 + topic for each non-zero count, and give their number."""
+def _fill(table: Array, starts: Array, offsets: Array, dense: Array, topic: Array, counts: Array) -> None:
+    """`counts` is scratch space, which holds zeros between pages."""
+    for page in range(len(dense)):
+        row, tokens = table[starts[page] : starts[page + 1]], topic[offsets[page] : offsets[page + 1]]
+        if dense[page]:
+            for k in tokens:
+                row[k] += 1
+            continue
+        for k in tokens:
+            counts[k] += 1
+        end, is_short = 0, len(tokens) ** 2 < 8 * len(counts)  # so that sorting is quicker than trying every topic
+        for i in range(len(tokens) if is_short else len(counts)):
+            k = int64(tokens[i]) if is_short else i
+            if counts[k]:
+                _insert(row, 0, end, int64(k) << 16 | int64(counts[k]))
+                counts[k], end = 0, end + 1
+        for place in range(end, len(row)):
+            row[place] = EMPTY
+
+
+@bare_kernel
+def _tally(table: Array, starts: Array, dense: Array, small: Array, large: Array) -> int:
+    """Count cells in `small[count, topic]`. List the rest in `large`, as count × 65536 + topic, and say how many."""
     found = 0
     for page in range(len(dense)):
         for place, entry in enumerate(table[starts[page] : starts[page + 1]]):
-            if dense[page]:
-                cells[found] = np.int64(entry) << 16 | place
-                found += entry > 0
-            elif entry == EMPTY:
+            if not dense[page] and entry == EMPTY:
                 break
+            count, topic = (int64(entry), place) if dense[page] else (int64(entry) & 0xFFFF, int64(entry) >> 16)
+            if count < len(small):
+                small[uint64(count), uint64(topic)] += 1
             else:
-                cells[found] = np.int64(entry & 0xFFFF) << 16 | entry >> 16
+                large[found] = count << 16 | topic
                 found += 1
     return found
+
+
+@inlined
+def _insert(table: Array, start: int, end: int, entry: int) -> None:
+    """Add an entry to the sorted ones from `start` up to `end`."""
+    while end > start and table[uint64(end - 1)] > entry:
+        table[uint64(end)] = table[uint64(end - 1)]
+        end -= 1
+    table[uint64(end)] = entry
 
 
 @inlined
@@ -90,9 +137,5 @@ def tidy(table: Array, list_starts: Array, stop: Array) -> None:
             table[uint64(read)] = EMPTY
             read += 1
             if entry & 0xFFFF:
-                place = end
-                while place > start and table[uint64(place - 1)] > entry:
-                    table[uint64(place)] = table[uint64(place - 1)]
-                    place -= 1
-                table[uint64(place)] = entry
+                _insert(table, start, end, int64(entry))
                 end += 1

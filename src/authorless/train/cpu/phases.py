@@ -61,7 +61,7 @@ def run_phases(
         if peek(barrier.stop):
             return
         if phase == grid - 1:
-            tidy(tables.page_topic, plan.list_starts[plan.first_list[first] : plan.first_list[end]], barrier.stop)
+            tidy(tables.page_lists, plan.list_starts[plan.first_list[first] : plan.first_list[end]], barrier.stop)
         last = arrive(barrier)
         if last:
             for other in range(threads):
@@ -77,6 +77,7 @@ def _start_block(
 ) -> None:
     stream.token = stream.run_end = plan.first_token[group, phase]
     stream.next_run, stream.last_run = plan.runs[group, phase, 0], plan.runs[group, phase, 1]
+    stream.live = False
     stream.word_base, stream.key = plan.word_base[group, phase], key
     for k in range(len(totals)):
         stream.totals[k] = totals[k]
