@@ -67,7 +67,7 @@ def main() -> None:
         start = train(corpus, settings)
         with LocalCluster(**shape) as cluster, Client(cluster) as client:
             with parallel.using(ComputeSettings(scheduler=client)):
-                compile_kernels(corpus, settings)
+                compile_kernels(settings, corpus)
             rows = measure(client, start, settings, options.sweeps)
     print(f"| {len(corpus.word):,} tokens, K = {settings.topics}, grid {settings.grid}, {options.workers} workers | |")
     print("|---|---:|")

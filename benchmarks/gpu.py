@@ -85,7 +85,7 @@ def in_long_documents(corpus, count=50):
 
 def speed(corpus, topics, sweeps=1000):
     settings = TrainSettings(topics=topics, sweeps=sweeps, device="gpu")
-    compile_kernels(corpus, settings)
+    compile_kernels(settings)
     began = time.perf_counter()
     train(corpus, settings)
     rate = len(corpus.word) * sweeps / (time.perf_counter() - began)

@@ -124,7 +124,7 @@ def main() -> None:
         for name in asked.corpora:
             keywords = {label: words.split() for label, words in KEYWORDS[name].items()}
             job = pipeline.prepared(CORPORA / f"{name}.jsonl.xz", Settings().changed(keywords=keywords, passages=False))
-            compile_kernels(job.corpus, TrainSettings(topics=TOPICS))
+            compile_kernels(TrainSettings(topics=TOPICS), job.corpus)
             rows += side_by_side(name, job.corpus, job.settings.train.keywords, asked.sweeps)
         print(table(rows), table(planted_rows(job.corpus, asked.sweeps)), sep="\n\n")
 

@@ -19,7 +19,7 @@ SETTINGS = TrainSettings(topics=70, sweeps=12, burn_in=2, optimize_interval=5, g
 
 @pytest.fixture(scope="module")
 def client():
-    compile_kernels(planted_corpus(documents=15), SETTINGS)
+    compile_kernels(SETTINGS)
     with cluster(3, threads=2) as client:
         yield client
 

@@ -61,15 +61,19 @@ def _is_over(history: History, settings: TrainSettings) -> bool:
     return history.stop in ("settled", "limit") if settings.sweeps is None else history.sweeps >= settings.sweeps
 
 
-def compile_kernels(corpus: Corpus, settings: TrainSettings) -> None:
-    """Compile what `train` needs for a corpus, or load it from the cache, so that a timing can leave that out."""
+def compile_kernels(settings: TrainSettings, corpus: Corpus | None = None) -> None:
+    """Compile what `train` needs for a corpus, or load it from the cache, so that a timing can leave that out.
+
+    The kernels depend on the number of topics and the lengths of the pages. Without a corpus, they are ordinary pages.
+    """
     if settings.device == "gpu":
         from authorless.train.gpu import require
 
         require()
     from authorless.train.cpu.pages import PageLayout
 
-    toy = Corpus.from_tokens([["a", "b"] * PageLayout.of(corpus.lengths, settings.topics).toy_length] * 2)
+    lengths = np.array([100]) if corpus is None else corpus.lengths
+    toy = Corpus.from_tokens([["a", "b"] * PageLayout.of(lengths, settings.topics).toy_length] * 2)
     with progress.task("Compiling the sampler"):
         grid = 1
         if (client := parallel.workers().client) is not None:
