@@ -73,7 +73,7 @@ def compile_kernels(settings: TrainSettings, corpus: Corpus | None = None) -> No
     from authorless.train.cpu.pages import PageLayout
 
     lengths = np.array([100]) if corpus is None else corpus.lengths
-    toy = Corpus.from_tokens([["a", "b"] * PageLayout.of(lengths, settings.topics).toy_length] * 2)
+    toy = Corpus.from_tokens([["a", "b"] * PageLayout.of(lengths, settings.topic_count).toy_length] * 2)
     with progress.task("Compiling the sampler"):
         grid = 1
         if (client := parallel.workers().client) is not None:
