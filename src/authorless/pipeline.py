@@ -127,7 +127,7 @@ def trained(job: Job, save: Save | None = None) -> Job:
     require_memory(job.corpus, job.settings.train)
     seconds = dict(job.seconds)
     with timing(seconds, "compile"):
-        compile_kernels(job.settings.train)
+        compile_kernels(job.settings.train, job.corpus)
     job = subsampled(replace(job, seconds=seconds), save)
     job = replace(job, settings=job.settings.changed(grid=job.settings.train.grid or grid_for(job.corpus)))
     checkpoints = Checkpoints(job, "state", "train", save)
