@@ -14,6 +14,7 @@ from polars.testing import assert_frame_equal
 import authorless
 from authorless.live_run import LiveRun
 from authorless.run.edits import Merge
+from authorless.store.format_1 import LATER_OPTIONS
 
 FIRST = Path(__file__).parents[1] / "data" / "format-1"
 
@@ -83,6 +84,11 @@ def test_options_that_came_later_say_what_was_done_then():
         assert said in model.methods
     for unsaid in "function words", "published rules", "levelled off", "commonest words":
         assert unsaid not in model.methods
+
+
+def test_every_option_that_came_later_has_a_value_for_them():
+    stored = json.loads((FIRST / "guided/summary.json").read_bytes())["settings"]
+    assert authorless.Settings().stored().keys() - stored.keys() == LATER_OPTIONS.keys()
 
 
 def test_an_edit_that_was_trained_further_is_told_from_one_that_was_not():

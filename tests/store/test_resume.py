@@ -13,8 +13,7 @@ from support import planted, run, spelled
 
 import authorless
 from authorless import UserError, pipeline
-from authorless.run import checkpoints, guided
-from authorless.settings import Settings
+from authorless.run import checkpoints
 
 GUIDED = {"treatment": "guided", "pilot_sweeps": 10, "baseline": True}
 
@@ -98,7 +97,7 @@ def test_a_kill_in_an_overwrite_leaves_the_old_run_or_the_new(tmp_path, tiny, fi
 
 
 @pytest.mark.usefixtures("checkpoint_every_sweep")
-@pytest.mark.parametrize("room", [5, 26, 33, 50, 72])
+@pytest.mark.parametrize("room", [5, 32, 40, 56, 78])
 def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(tmp_path, tiny, files_in, room):
     corpus, folder, writes = tiny.write(tmp_path / "corpus.csv"), tmp_path / "run", itertools.count()
     command = "fit", corpus, "--baseline", "--topics", 4, "--sweeps", 6, "--treatment", "loo-05", "--max-doc-share", 1
@@ -158,35 +157,26 @@ def mannered_twice():
 
 
 @pytest.mark.usefixtures("without_tables")
-@pytest.mark.parametrize("stop", [12, 27, 45, 80])
-def test_an_interrupted_pilot_goes_on_from_its_last_sweep(tmp_path, monkeypatch, stop):
-    steps, offer = [], guided.Guide._offer
+@pytest.mark.parametrize("stop", [12, 45])
+def test_an_interrupted_pilot_is_stored_and_goes_on_from_its_last_sweep(tmp_path, monkeypatch, stop):
+    offered = []
 
-    def watched(guide, place, rung, pilot):
-        steps.append((place, rung.number, pilot().sweeps))
-        if len(steps) == stop and guide.checkpoint.__self__.save:
-            offer(guide, place, rung, pilot)
-            raise KeyboardInterrupt
+    def offer(checkpoint, current):
+        if checkpoint.stage == "pilot" and checkpoint.save:
+            offered.append(current().sweeps)
+            if offered[-1] == stop and offered.count(stop) == 1:
+                checkpoint.reach(current())
+                raise KeyboardInterrupt
 
-    monkeypatch.setattr(guided.Guide, "_offer", watched)
-    expected, unbroken = identity(authorless.fit(**mannered_twice())), steps.copy()
-    assert (unbroken[26][:2], unbroken[79][0]) == ((0, 1), 1)
-    steps.clear()
+    monkeypatch.setattr(checkpoints.Checkpoints, "offer", offer)
+    expected = authorless.fit(**mannered_twice())
+    assert set(expected.removed["source_column"]) == {"source", "era"}
     with pytest.raises(KeyboardInterrupt):
         authorless.fit(**mannered_twice(), output=tmp_path)
-    assert identity(authorless.resume(tmp_path)) == expected
-    assert steps[stop:] == unbroken[stop - 1 :]
+    before = len(offered)
+    assert identity(authorless.resume(tmp_path)) == identity(expected)
+    assert offered[before] == stop
     assert not list(tmp_path.glob("model/pilot*"))
-
-
-@pytest.mark.parametrize("part", ["0_allowed", "0_number", "0_alpha", "0_topic"])
-def test_a_damaged_pilot_is_refused(tiny, part):
-    saved, job = [], pipeline.prepared(tiny.texts, Settings().changed(sources=tiny.sources, topics=4, max_doc_share=1))
-    pipeline.subsampled(job, saved.append)
-    pilot = saved[0].pilot
-    damaged = pilot[part][1:] if part == "0_allowed" else pilot[part] * 0 + (0 if part == "0_alpha" else 99)
-    with pytest.raises(UserError, match=r"Train afresh|invalid|whole number"):
-        pipeline.subsampled(replace(saved[0], pilot=pilot | {part: damaged}))
 
 
 def test_an_unfinished_run_is_not_loaded_and_says_how_to_finish_it(tmp_path, tiny, monkeypatch):

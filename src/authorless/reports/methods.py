@@ -9,6 +9,7 @@ from authorless.data.preparation import Preparation
 from authorless.measure.sources import SOURCE_SPECIFIC
 from authorless.prepare.languages import language_name
 from authorless.run.edits import Edit
+from authorless.run.guided import RATIOS
 from authorless.run.job import Job
 from authorless.run.results import Results
 from authorless.runtime.wording import counted, series
@@ -45,9 +46,10 @@ _SUBSAMPLING = {
     "loo": "where a source's rate of a word exceeded the {quantile:g} quantile of a gamma distribution fitted to the "
     "other sources' rates, allowing for sampling noise and two free tokens, its tokens were dropped at random down "
     "to that rate (a leave-one-out variant of Thompson and Mimno 2018)",
-    "guided": "words that tied topics to single sources were thinned at random in those sources, to no less than twice "
-    "the other sources' rate: names, if the sources had many words to themselves, and the words that a source put "
-    "into topics of its own (with a source-specific score near or above {level:g}) in {pilot} (an extension of "
+    "guided": "words that tied topics to single sources were thinned at random in those sources, in steps, to no less "
+    f"than {min(RATIOS):g} times the other sources' rate: "
+    "names, if the sources had many to themselves, and the words that a source put into topics of its own (with a "
+    "source-specific score near or above {level:g}) in a pilot model, if such topics were widespread (an extension of "
     "Thompson and Mimno 2018)",
 }
 _FIRST_GUIDED = (
@@ -170,7 +172,7 @@ def _treatments(results: Results) -> Iterator[str]:
     elif job.release == format_1.RELEASE:
         yield f"Before training, {_subsampling(treatment, options.pilot_sweeps, _FIRST_GUIDED)}."
     else:
-        yield f"Next, {_subsampling(treatment, 'a pilot model, which then became the model')}."
+        yield f"Next, {_subsampling(treatment, None)}."
 
 
 def _sweeps(job: Job) -> str:

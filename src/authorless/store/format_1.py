@@ -8,7 +8,7 @@ from authorless.train.schedule import Schedule
 RELEASE, JOURNAL = "0.1", "0" * 16
 
 # Options that came later, with the values that do what was done without them.
-LATER_OPTIONS: dict[str, Any] = {"preset": "paper", "language": [], "thin_common": 0}
+LATER_OPTIONS: dict[str, Any] = {"preset": "paper", "language": [], "thin_common": 0, "keywords": None}
 
 
 def manifest(old: dict[str, Any]) -> dict[str, Any]:
