@@ -10,6 +10,7 @@ import pytest
 from support import planted, run, spelled
 
 import authorless
+from authorless.measure.kinds import KINDS
 
 QUICK = "--topics", 14, "--sweeps", 150
 TOPICS = cs.starts_with("topic_")
@@ -42,7 +43,7 @@ def fitted(books):
 def test_the_default_treatment_removes_the_source_specific_topics(fitted):
     folder, result, summary = fitted
     before = json.loads((folder / "baseline" / "summary.json").read_text("utf-8"))
-    assert before["tokens_removed"] == 0
+    assert before["tokens_removed_as"]["thinned"] == 0
     # Topics that the corpus has no use for dwindle to a few tokens, which may well be one source's.
     real = pl.col("source_specific") & (pl.col("tokens") > 50)
     assert len(pl.read_csv(folder / "baseline" / "topics.csv").filter(real)) >= 6
@@ -83,7 +84,8 @@ def test_the_counts_of_all_files_agree(fitted):
     def total(name, column):
         return sum(int(row[column]) for row in table(folder / name))
 
-    assert summary["tokens_removed"] == total("removed.csv", "removed") == total("sources.csv", "tokens_removed") > 0
+    assert summary["tokens_removed"] == total("sources.csv", "tokens_removed")
+    assert summary["tokens_removed_as"]["thinned"] == total("removed.csv", "removed") > 0
     assert summary["tokens"] == total("topics.csv", "tokens")
     assert total("documents.csv", "tokens") == summary["tokens"] + summary["tokens_removed"] + 6
     assert (summary["documents"], summary["pages"], summary["sources"], summary["topics"]) == (243, 245, 8, 14)
@@ -123,12 +125,27 @@ def test_a_source_that_writes_five_times_as_much_on_a_theme_is_reported_so(treat
     assert shares[0] / shares[1:].mean() == pytest.approx(drawn[0] / drawn[1:].mean(), rel=0.15)
 
 
-def test_a_sources_private_words_stay_out_of_its_shares():
-    texts, sources = planted(name_share=0.4)
-    model = authorless.fit(texts, sources=sources, topics=6, sweeps=100, max_doc_share=1, treatment="loo-05")
-    names = model.removed.filter(pl.col("word").str.starts_with("name"))
-    counted = 1 / model.page_shares.prior - model.state.alpha.sum()
-    assert counted.sum() == pytest.approx(len(model.corpus.prepared.word) - names["removed"].sum())
+@pytest.mark.parametrize("sources", [None, ["Ann"] * 240])
+def test_a_corpus_without_two_sources_trains_without_subsampling_and_says_so(sources):
+    model = authorless.fit(planted()[0], sources=sources, topics=3, sweeps=5)
+    assert (model.summary["settings"]["treatment"], len(model.removed)) == ("none", 0)
+    assert "nothing is subsampled by source" in model.notes[-1]
+
+
+@pytest.mark.parametrize(("documents", "options", "topics"), [(1, {}, 5), (10, {}, 11), (10, {"preset": "paper"}, 50)])
+def test_a_small_corpus_gets_fewer_topics(documents, options, topics):
+    texts, sources = planted(documents=documents, theme_words=60)
+    assert len(authorless.fit(texts, sources=sources, sweeps=0, treatment="none", **options).topics) == topics
+
+
+def test_the_terminal_lists_topics_by_rank_with_their_first_words(fitted):
+    rows = sorted(table(fitted[0] / "baseline" / "topics.csv"), key=lambda row: int(row["rank"]))
+    assert [row["kind"] for row in rows] == sorted((row["kind"] for row in rows), key=KINDS.index)
+    rows = sorted(table(fitted[0] / "topics.csv"), key=lambda row: int(row["rank"]))
+    places = [
+        " ".join(fitted[1].out.split()).index(" ".join([row["topic"], *row["words"].split()[:3]])) for row in rows[:6]
+    ]
+    assert places == sorted(places)
 
 
 def test_a_second_source_column_is_thinned_and_measured_too(tmp_path):
@@ -146,8 +163,8 @@ def test_a_second_source_column_is_thinned_and_measured_too(tmp_path):
     [
         (None, [], "input.csv"),
         ("title,year\nEmma,1815\n", [], "'title'"),
-        ("author,text\n" + "Ann,the ship sailed across the sea\n" * 3, [], "only one source"),
-        ("id,text\n1,the ship sailed across the sea\n2,a judge heard the case\n", [], "'text'"),
+        ("author,text\n" + "Ann,the ship sailed across the sea\n" * 3, ["--treatment", "loo-05"], "only one source"),
+        ("id,text\n1,the ship sailed across the sea\n2,a judge heard the case\n", ["--treatment", "cp-05"], "'text'"),
         ("author,text\nAnn,the ship sailed\nBo,a judge heard\n", ["--min-docs", 99], "--min-docs"),
         ("author,text\nAnn,the ship sailed\nBo,a judge heard\n", ["--topics", 0], "--topics is 0"),
         ("author,text\nAnn,the ship sailed\nBo,a judge heard\n", ["--treatment", "af-5"], "leaves only 0"),
@@ -169,24 +186,16 @@ def test_a_misspelt_option_is_named():
 
 
 def test_the_demo_runs_on_the_bundled_sample(tmp_path):
-    assert run("demo", "-o", tmp_path / "demo", "--sweeps", 10, "--pilot-sweeps", 10, "--topics", 8).status == 0
+    done = run("demo", "-o", tmp_path / "demo", "--sweeps", 5, "--pilot-sweeps", 0, "--topics", 4, "--no-passages")
+    assert (done.status, "Before:" in done.out, "After:" in done.out) == (0, True, True)
     model = authorless.load(tmp_path / "demo")
-    assert (len(model.documents), len(model.sources)) == (11, 7)
+    assert (len(model.documents), len(model.sources), model.documents["time"].max() < 1930) == (97, 33, True)
     assert model.baseline.summary["tokens"] > model.summary["tokens"]
 
 
 def test_help_loads_no_numerical_library():
     code = "import sys, authorless.cli.app; sys.exit(any(m in sys.modules for m in ('numpy', 'numba', 'polars')))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_new_text_of_a_known_source_loses_private_words_at_their_stop_rate():
-    texts, sources = planted(sources=10)
-    model = authorless.fit(texts, sources=sources, topics=6, sweeps=20, max_doc_share=1, treatment="cp-05")
-    name = spelled(spelled("name", 0), 0)
-    # The paper's rate for a word of one source in ten is 0.42.
-    assert len(model.infer([f"{name} " * 100], sources=sources[:1], rows="tokens")) == 58
-    assert len(model.infer([f"{name} " * 100], sources=["A stranger"], rows="tokens")) == 100
 
 
 def test_a_word_that_is_stopped_later_is_no_longer_listed_as_thinned(fitted):

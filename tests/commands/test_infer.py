@@ -44,7 +44,7 @@ def test_known_half_known_and_unknown_documents_give_three_rows_and_the_last_is_
 
 def test_the_training_file_gets_the_layout_and_nearly_the_shares_of_documents_csv(folder, tmp_path):
     done = run("infer", folder, folder.with_name("old.csv"), "-o", tmp_path / "new shares.csv")
-    assert (done.status, "96 from a source that the model knows" in done.out) == (0, True)
+    assert (done.status, "96 documents" in done.out) == (0, True)
     new, old = pl.read_csv(tmp_path / "new shares.csv"), pl.read_csv(folder / "documents.csv")
     assert_frame_equal(new.drop(SHARES, "status", "unknown_words"), old.drop(SHARES, "status"))
     assert new.drop("unknown_words").columns == old.columns
@@ -52,18 +52,10 @@ def test_the_training_file_gets_the_layout_and_nearly_the_shares_of_documents_cs
     assert distance.mean() < 0.03
 
 
-def test_a_known_sources_private_words_stay_out_however_its_name_is_typed(model):
-    sources = [SOURCES[0], f" {SOURCES[0].upper()}", SOURCES[-1], "A stranger", None]
-    without_names = model.infer([themes(TEXTS[0])]).select(SHARES).row(0)
-    found = [model.infer([TEXTS[0]], sources=[source]).select(SHARES).row(0) == without_names for source in sources]
-    assert found == [True, True, False, False, False]
-
-
-def test_shared_words_count_in_full_though_they_were_thinned():
-    texts, sources = planted(documents=12, name_share=0, appetite=[[9, 1, 1, 1, 1, 1]] + [[1] * 6] * 7)
-    model = authorless.fit(texts, sources=sources, topics=6, sweeps=10, treatment="loo-05", **NO_LIMITS)
-    word = model.removed.filter(~pl.col("private"), source=sources[0]).sort("stop_rate")["word"][-1]
-    assert model.infer([f"{word} " * 50], sources=sources[:1], rows="tokens").height == 50
+def test_thinned_words_count_in_full_whatever_the_source(model):
+    word = model.removed.filter(source=SOURCES[0]).sort("stop_rate")["word"][-1]
+    for source in SOURCES[0], "A stranger", None:
+        assert model.infer([f"{word} " * 50], sources=[source], rows="tokens").height == 50
 
 
 def test_a_document_gets_the_same_row_in_any_batch(model):

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 from support import planted, spelled
 
 import authorless
+from authorless import Settings, pipeline
 from authorless.data.corpus import Fate
+from authorless.run import checkpoints
 
-QUICK = {"sweeps": 150, "pilot_sweeps": 150, "max_doc_share": 1}
+QUICK = {"sweeps": 60, "threads": 1}
 
 
 def flagged_share(model):
@@ -15,7 +19,7 @@ def flagged_share(model):
 
 
 def removed_share(model):
-    return 1 - len(model.corpus.word) / len(model.corpus.prepared.word)
+    return model.corpus.count_fate(Fate.THINNED).sum() / len(model.corpus.prepared.word)
 
 
 def mannered(sources=4):
@@ -61,14 +65,41 @@ def test_the_keep_list_holds_in_every_step(tmp_path):
     assert word not in authorless.fit(**mannered(), **QUICK, keep=tmp_path / "keep.txt").removed["word"]
 
 
-def test_names_go_but_an_ordinary_word_keeps_a_tenth():
+@pytest.mark.parametrize(("times", "thinned"), [(10, True), (1, False)])
+def test_names_go_before_the_pilot_only_where_they_are_many(times, thinned):
     texts, sources = planted(name_share=0)
-    texts = [text + " Ahab whale" * 10 if n < 30 else text for n, text in enumerate(texts)]
-    texts[-1] += " whale Ahab"
-    rates = authorless.fit(texts, sources=sources, topics=7, **QUICK, treatment="guided-2").removed
-    rate = dict(rates.filter(source=sources[0])["word", "stop_rate"].rows())
-    assert rate["ahab"] > 0.98
-    assert 0.5 < rate["whale"] <= 0.9 + 1e-9
+    texts = [text + " and Ahab" * times if n < 30 else text for n, text in enumerate(texts)]
+    rates = authorless.fit(texts, sources=sources, topics=7, sweeps=0, pilot_sweeps=0, thin_common=0).removed
+    assert rates.select("word", "stop_rate").rows() == [("ahab", pytest.approx(1 - 2 / 300))] * thinned
+
+
+def test_the_model_goes_on_from_its_pilot():
+    model = authorless.fit(**mannered(), sweeps=0)
+    assert (model.state.sweeps, model.state.history.pilot_sweeps) == (0, 250)
+    assert model.state.topic_word.max(axis=0).sum() > 0.8 * len(model.corpus.word)
+
+
+def test_a_pilot_that_is_interrupted_anywhere_gives_the_same_model(monkeypatch):
+    monkeypatch.setattr(checkpoints, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "MOST_SHARE", np.inf)
+    options, saved = mannered(), []
+    texts, settings = options.pop("inputs"), Settings().changed(**options, sweeps=3, pilot_sweeps=40, burn_in=10)
+
+    def save(job):
+        saved.append(replace(job, state=replace(job.state, topic=job.state.topic.copy())))
+
+    whole = pipeline.trained(pipeline.cleaned(pipeline.prepared(texts, settings)), save)
+    assert len({len(job.corpus.word) for job in saved}) > 2
+    for job in saved[::4]:
+        resumed = pipeline.trained(job)
+        assert (resumed.state.sha256(), resumed.rates.rows()) == (whole.state.sha256(), whole.rates.rows())
+
+
+def test_a_second_source_column_with_one_value_is_passed_over():
+    texts, sources = planted()
+    frame = pl.DataFrame({"text": texts, "author": sources, "shelf": "top"})
+    model = authorless.fit(frame, source=["author", "shelf"], topics=6, sweeps=0, pilot_sweeps=5)
+    assert set(model.removed["source_column"]) == {"source"}
 
 
 def test_a_theme_shared_by_ten_of_five_hundred_sources_survives():

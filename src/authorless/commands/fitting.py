@@ -38,10 +38,18 @@ from authorless.treat.duplicates import find_duplicates
 from authorless.treat.subsample import NO_RATES
 
 
-def demo(output: str | os.PathLike[str] | None = None, **options: Any) -> Model:
-    """Model 97 English novels by 33 authors, with and without subsampling. Takes the options of `fit`."""
+@takes(*STAGES)
+def demo(
+    output: str | os.PathLike[str] | None = None,
+    *,
+    baseline: bool = True,
+    overwrite: bool = False,
+    settings: Settings = DEFAULTS,
+    **options: Unpack[FitOptions],
+) -> Model:
+    """Model excerpts of 97 English novels by 33 authors, with and without subsampling. Takes the options of `fit`."""
     with resources.as_file(SAMPLE) as sample:
-        return fit(sample, output, **{"baseline": True, "time": "year"} | options)
+        return _fitted(sample, output, baseline, overwrite, settings.changed(time=settings.read.time or "year"))
 
 
 @takes(*STAGES)
@@ -66,6 +74,12 @@ def fit(
     >>> fit(texts, sources=["Ann", "Ann", "Bo", "Bo"] * 10, topics=2, sweeps=20, pretokenized=True).topics.height
     2
     """
+    return _fitted(inputs, output, baseline, overwrite, settings)
+
+
+def _fitted(
+    inputs: Inputs, output: str | os.PathLike[str] | None, baseline: bool, overwrite: bool, settings: Settings
+) -> Model:
     if output is None:
         return trained(*_jobs(inputs, settings, baseline))
     with holding(output, overwrite, inputs, *settings.stored().values()) as run:

@@ -65,7 +65,7 @@ class Authorless(Design):
             job = self.subsampled(labels)
         except UserError as error:  # such as af-5 with five sources, which would leave no word
             return {"refused": pl.DataFrame({"reason": [str(error)]})}
-        state = train(job.corpus)
+        state = train(job.state or job.corpus)
         tables = {
             "topics": topic_measures(state, labels["seed"]),
             "losses": losses(self.job.corpus, job.corpus),

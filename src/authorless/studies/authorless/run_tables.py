@@ -43,7 +43,7 @@ def losses(before: Corpus, after: Corpus) -> pl.DataFrame:
 
 
 def leaders(job: Job) -> pl.DataFrame:
-    """The sources and the works with most tokens of each topic, with thinned tokens of shared words counted again."""
+    """The sources and the works with most tokens of each topic, thinned ones included."""
     corpus, results = job.corpus, Results(job)
     by_page = sparse.diags_array(corpus.prepared.lengths.astype(float)) @ results.page_shares.own
     sources, works = corpus.sources(), Columns(results).describe(np.arange(len(corpus.documents)))["title"]
