@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import nullcontext
 from dataclasses import replace
-from importlib.resources import files
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -38,7 +38,7 @@ def verdict(passed, finding):
 
 def classics():
     settings = Settings().changed(treatment="loo-05")
-    sample = files("authorless") / "sample" / "classics.jsonl.xz"
+    sample = Path(__file__).parents[2] / "shared" / "corpora" / "classics.jsonl.xz"
     return pipeline.subsampled(pipeline.prepared(str(sample), settings)).corpus
 
 

@@ -14,7 +14,7 @@ from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.interop.corpus_files import lines, write_tsv
 from authorless.interop.mallet_writer import IMPORT_OPTIONS, MalletWriter
-from authorless.sample import __file__ as sample_package
+from authorless.sample import SAMPLE
 from authorless.settings import Settings, TrainSettings
 from authorless.train import train
 from benchmarks import formats, generated, mallet
@@ -61,8 +61,9 @@ class Inputs:
         """Running text, as a user would have it."""
         if self._size():
             return self._cached("books", lambda folder: generated.write_texts(self.corpus(), folder))
-        folder = Path(sample_package).parent if self.shape == "classics" else self.places.shared / "corpora"
-        return folder / f"{self.shape}.jsonl.xz"
+        return (
+            Path(str(SAMPLE)) if self.shape == "sample" else self.places.shared / "corpora" / f"{self.shape}.jsonl.xz"
+        )
 
     def _prepared(self) -> Corpus:
         whole = {"page_words": 0} if self.shape == "courts" else {}

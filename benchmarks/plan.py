@@ -14,7 +14,7 @@ SHAPES = {
     "sotu": "State of the Union messages, in pages",
     "posts": "200,000 short documents, generated",
     "paper": "the paper's size, generated",
-    "classics": "the bundled sample, in pages",
+    "sample": "the bundled sample, in pages",
 }
 
 
@@ -111,12 +111,12 @@ QUICK = Plan(
     sizes=(100_000, 1_000_000),
 )
 SMOKE = Plan(
-    training=(("classics", 20, 10),),
+    training=(("sample", 20, 10),),
     patience=10,
     left_out=(),
-    books="classics",
+    books="sample",
     thread_sweeps=10,
-    variational=("classics", 10, 2),
-    fits=(("classics", 10, 10, "loo-05"),),
+    variational=("sample", 10, 2),
+    fits=(("sample", 10, 10, "loo-05"),),
     sizes=(20_000, 40_000),
 )

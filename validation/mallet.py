@@ -117,7 +117,7 @@ def audited(mallet: Mallet) -> Checks:
 
 
 def _sample() -> Path:
-    return Path(authorless.sample.__file__).with_name("classics.jsonl.xz")
+    return Path(str(authorless.sample.SAMPLE))
 
 
 def _awkward() -> authorless.Model:

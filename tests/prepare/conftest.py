@@ -65,10 +65,11 @@ def pages():
 
 @pytest.fixture(scope="session")
 def classics():
-    """The texts of the bundled sample."""
+    """Eleven texts of the bundled sample, by as many authors."""
     import json
     import lzma
-    from importlib.resources import files
 
-    packed = files("authorless").joinpath("sample/classics.jsonl.xz").read_bytes()
-    return [json.loads(line)["text"] for line in lzma.decompress(packed).splitlines()]
+    from authorless.sample import SAMPLE
+
+    packed = SAMPLE.read_bytes()
+    return [json.loads(line)["text"] for line in lzma.decompress(packed).splitlines()[::9]]

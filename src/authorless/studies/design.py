@@ -18,7 +18,7 @@ from authorless.settings.study import Plan
 from authorless.studies.conclusions import Conclusions
 from authorless.studies.stored_runs import Labels, StoredRuns
 
-Train = Callable[[Corpus], State]
+Train = Callable[[Corpus | State], State]  # from scratch, or on from a pilot model
 Tables = dict[str, pl.DataFrame]
 
 

@@ -52,8 +52,9 @@ def _execute(design: Design, labels: Labels, threads: int, after_sweep: Callable
     """One run, packed for storing."""
     began, trained = time.perf_counter(), []
 
-    def train_once(corpus: Corpus) -> State:
-        state = train(corpus, design.settings(labels).train, checkpoint=lambda _: after_sweep())
+    def train_once(given: Corpus | State) -> State:
+        corpus, pilot = (given.corpus, given) if isinstance(given, State) else (given, None)
+        state = train(corpus, design.settings(labels).train, start=pilot, checkpoint=lambda _: after_sweep())
         trained.append(replace(state, carry={}))
         return trained[0]
 
