@@ -1,6 +1,7 @@
 """A type checker knows every function's options, and `settings=` carries a model's over."""
 
 import inspect
+import re
 import runpy
 from pathlib import Path
 
@@ -30,11 +31,12 @@ authorless.TopicModel(topics="many")
 """
 
 
-def test_mypy_accepts_right_calls_and_refuses_each_wrong_one():
+def test_mypy_accepts_right_calls_and_refuses_each_wrong_one(tmp_path):
     mypy = pytest.importorskip("mypy.api")
     program = f"from pathlib import Path\nimport polars as pl\nimport authorless{RIGHT}{WRONG}"
-    said = mypy.run(["--follow-imports=silent", "--ignore-missing-imports", "-c", program])[0]
-    refused = {program.splitlines()[int(line.split(":")[1]) - 1] for line in said.splitlines() if ": error:" in line}
+    (tmp_path / "calls.py").write_text(program)
+    said = mypy.run([str(tmp_path / "calls.py"), "--follow-imports=silent"])[0]
+    refused = {program.splitlines()[int(line) - 1] for line in re.findall(r"calls.py:(\d+): error", said)}
     assert refused == set(WRONG.strip().splitlines()), said
 
 

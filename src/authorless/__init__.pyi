@@ -18,8 +18,8 @@ from .commands.studying import compare as compare
 from .commands.studying import study as study
 from .data.corpus import Corpus as Corpus
 from .data.state import State as State
-from .interop.estimators import Subsampler as Subsampler
-from .interop.estimators import TopicModel as TopicModel
+from .estimators import Subsampler as Subsampler
+from .estimators import TopicModel as TopicModel
 from .interop.treated import TreatedCorpus as TreatedCorpus
 from .model import Model as Model
 from .model import load as load

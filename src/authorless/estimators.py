@@ -237,7 +237,7 @@ class Subsampler(_OnDocuments):
         with parallel.using(settings.compute):
             treated = TreatedCorpus.of(documents, settings)
         if settings.treat.treatment != "none" and not len(treated.corpus.sources()):
-            if y is not None and any(isinstance(label, str) for label in np.ravel(y)):
+            if y is not None and any(isinstance(label, str) for label in np.asarray(y).ravel()):
                 raise UserError(f"y is never taken for the sources. {_GIVE_SOURCES}")
             warnings.warn(f"No source's words were thinned, as no row has a source. {_GIVE_SOURCES}", stacklevel=2)
         if not self._on_counts and not hasattr(self, "_sklearn_output_config"):
