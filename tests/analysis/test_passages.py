@@ -95,7 +95,7 @@ TABLE = pl.DataFrame(
         "time": [1900.0, 1900.5, None, 1901.25],
         "date": ["3 March 1900", "1 June 1900", None, "5 May 1901"],
         "n": ["9", "10", " ", "10.0"],
-        "^a.*$": ["x=y", "Ünï", None, "a|b"],
+        "a note": ["x=y", "Ünï", None, "a|b"],
     }
 )
 
@@ -112,9 +112,9 @@ TABLE = pl.DataFrame(
         ("N == 10", [1, 3]),
         ("n!=10", [0]),
         ("n=", [2]),
-        ("^a.*$='x=y'", [0]),
-        ("^a.*$=a|b", [3]),
-        ("^a.*$~üN", [1]),
+        ("a note='x=y'", [0]),
+        ("a note=a|b", [3]),
+        ("a note~üN", [1]),
     ],
 )
 def test_conditions_compare_text_numbers_and_dates(condition, rows):

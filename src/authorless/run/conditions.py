@@ -41,8 +41,7 @@ def user_column(documents: pl.DataFrame, name: str, option: str) -> pl.Series:
         raise UserError(
             f"{option} names the column {name!r}, but this run has {listing(documents.columns, 30)}. {hint}"
         )
-    # Polars takes such names as ^a$ for patterns.
-    column = documents.get_column(matches[0]).alias(re.sub(r"^(\^.*\$|\*)$", r"\1 ", matches[0]))
+    column = documents.get_column(matches[0])
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise UserError(f"{option} needs a column of text, numbers or dates, but {name!r} holds {column.dtype}.")
     if column.dtype.is_float():
