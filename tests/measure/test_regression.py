@@ -68,3 +68,11 @@ def test_the_correlation_within_clusters_is_recovered():
     outcomes = 0.7**0.5 * rng.normal(size=(len(cluster), 50)) + 0.3**0.5 * rng.normal(size=(300, 50))[cluster]
     found = regression(np.eye(2)[cluster % 2], cluster).correlation(sparse.csr_array(outcomes))
     assert found.mean() == pytest.approx(0.3, abs=0.015)
+
+
+def test_the_unit_of_a_column_changes_nothing_and_a_constant_has_no_variance():
+    plain, huge = (regression(PLAIN * [1, unit, 1]).estimate(np.eye(3)[1:2], SHARE) for unit in (1, 1e13))
+    assert huge.variance * 1e26 == pytest.approx(plain.variance)
+    assert np.isnan(
+        regression(PLAIN).estimate(np.eye(3), sparse.csr_array(np.full((len(PLAIN), 1), 0.3))).variance
+    ).all()

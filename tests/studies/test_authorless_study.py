@@ -74,7 +74,7 @@ def test_significance_is_a_test_over_runs(study):
 
 def test_two_seeds_are_said_to_be_too_few_to_find_a_change(table):
     found = authorless.study("authorless", table, treatment="af-1", topics=14, runs=2, sweeps=60, pretokenized=True)
-    assert "With only 2 seeds, the study could not have found a change under about" in found.recommendation
+    assert "With only 2 seeds, the study could not have found" in found.recommendation
     assert "no significant" not in found.recommendation
     assert any("could not have found" in note for note in found.notes)
 

@@ -14,7 +14,7 @@ from authorless.analysis.sentences import methods_paragraph, overview, remarks
 from authorless.analysis.thinning import require_comparable
 from authorless.analysis.variables import Question, Variables, variables_of
 from authorless.analysis.word_counts import word_counts
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, total
 from authorless.measure.alignment import recurs
 from authorless.measure.regression import Estimates
 from authorless.measure.significance import CONFIDENCE, holm
@@ -62,7 +62,7 @@ class Effects:
         self._used[0] = True
         self._by_run = [run.shares[rows][:, self.topics] for run in matched]
         weights = self._used / self._used.sum(axis=0)
-        self._mean = sum(shares @ sparse.diags_array(w) for shares, w in zip(self._by_run, weights, strict=True))
+        self._mean = total(shares @ sparse.diags_array(w) for shares, w in zip(self._by_run, weights, strict=True))
         self.table = self._table(contrasts, counts.rates[rows], counts.words)
 
     def __repr__(self) -> str:
@@ -128,7 +128,7 @@ class Effects:
             shown = self.table.sort("p", nulls_last=True)["topic"].unique(maintain_order=True).head(PANELS).to_list()
         order = pl.col("topic").replace_strict(shown, range(len(shown)), default=None)
         shares = self.shares.filter(order.is_not_null()).sort(order, maintain_order=True)
-        return themed(share_panels(shares, axis and axis.column, bool(axis and axis.is_time)))
+        return themed(share_panels(shares, axis.column if axis else None, bool(axis and axis.is_time)))
 
     def _pooled(self, contrasts: Contrasts) -> tuple[Estimates, Array]:
         """Estimates from the mean of the runs, and the standard deviation between runs, which widens their intervals.
@@ -141,8 +141,8 @@ class Effects:
         deviations = np.array([regression.values(weights, shares) - within.value for shares in self._by_run])
         between = (deviations**2 * self._used[:, None]).sum(axis=0) / np.maximum(m - 1, 1)
         added = between / m
-        variance = np.where(self._recurs & (within.variance > 1e-24), within.variance + added, np.nan)
-        freedom = variance**2 / (within.variance**2 / within.freedom + added**2 / np.maximum(m - 1, 1) + 1e-300)
+        variance = np.where(self._recurs, within.variance + added, np.nan)
+        freedom = variance**2 / (within.variance**2 / within.freedom + added**2 / np.maximum(m - 1, 1))
         return Estimates(within.value, variance, freedom), np.where(m > 1, np.sqrt(between), np.nan)
 
     def _described(self, contrasts: Contrasts) -> pl.DataFrame:
@@ -164,7 +164,9 @@ class Effects:
             "p_adjusted": adjusted,
             "between_runs": between.T.ravel(),
             "share": np.repeat(self._mean.mean(axis=0), terms),
-            "recurs": np.repeat(self._recurs, terms) if self.runs > 1 else pl.Series([None] * len(numbers), dtype=bool),
+            "recurs": np.repeat(self._recurs, terms)
+            if self.runs > 1
+            else pl.Series([None] * len(numbers), dtype=pl.Boolean),
             "found_in": np.repeat(self._found_in, terms),
             **{f"count_{name}": check[name] for name in ("estimate", "low", "high")},
             "count_words": np.repeat(lists, terms),
@@ -177,7 +179,7 @@ class Effects:
 def _inference(found: Estimates) -> pl.DataFrame:
     """Student's intervals and two-sided tests, topic by topic."""
     value, variance, freedom = (table.T.ravel() for table in (found.value, found.variance, found.freedom))
-    error = np.sqrt(np.where(variance > 1e-24, variance, np.nan))
+    error = np.sqrt(variance)
     margin, p = stdtrit(freedom, (1 + CONFIDENCE) / 2) * error, 2 * stdtr(freedom, -np.abs(value) / error)
     numbers = {"estimate": value, "low": value - margin, "high": value + margin, "p": p, "standard_error": error}
     return pl.DataFrame({**numbers, "degrees_of_freedom": np.where(error > 0, freedom, np.nan)}, nan_to_null=True)

@@ -26,6 +26,10 @@ def _terms(table: pl.DataFrame) -> str:
     return listing(table["term"].unique(maintain_order=True))
 
 
+def _reference(table: pl.DataFrame) -> str | None:
+    return next(iter(table["reference"].drop_nulls()), None)
+
+
 def _unit(variables: Variables) -> str:
     column = variables.cluster_column
     return {"id": "document", "source": "source"}.get(column, f"value of {column!r}")
@@ -43,7 +47,7 @@ def overview(table: pl.DataFrame, variables: Variables, most: int) -> tuple[pl.D
         pl.col("p_adjusted").round(4).map_elements(lambda p: f"{p:.3f}" if p >= 0.001 else "<0.001", pl.String),
         count=pl.when(SIGNIFICANT).then(CONFIRMED),
     )
-    reference, by = table["reference"].drop_nulls().first(), variables.groups or variables.axis
+    reference, by = _reference(table), variables.groups or variables.axis
     assert by is not None
     title = str(terms[0] if len(terms) == 1 else by.column) + ("" if reference is None else f", against {reference}")
     per = "" if axis is None or variables.periods else f"; slopes are per {'year' if axis.is_time else 'unit'}"
@@ -73,6 +77,8 @@ def remarks(table: pl.DataFrame, variables: Variables, runs: int) -> Iterator[st
         yield (
             f"The intervals for {_terms(weak)} have under {FEW_DEGREES} degrees of freedom, so only a very large "
             "effect could be found. Where none is found, there may still be one."
+            + " To describe these very texts, and no wider kind, use --cluster id."
+            * (variables.cluster_column != "id")
         )
     if len(framed := table.filter(SIGNIFICANT & ~CONFIRMED.fill_null(False))):
         yield (
@@ -133,7 +139,7 @@ def methods_paragraph(
 
 def _predictors(table: pl.DataFrame, variables: Variables) -> str:
     groups, axis, periods = variables.groups, variables.axis, variables.periods
-    reference, parts = table["reference"].drop_nulls().first(), []
+    reference, parts = _reference(table), []
     if groups is not None:
         parts.append(f"{groups.column} ({len(groups.names)} groups, each compared with {reference})")
     if periods is not None:

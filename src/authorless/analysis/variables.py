@@ -174,7 +174,7 @@ def _periods(axis: Axis | None, question: Question) -> Groups | None:
         table, index = of_calendar(dates, every)
     else:
         width = _YEARS.get(every) or pl.Series([every]).cast(pl.Float64, strict=False)[0]
-        if width is None or not 0 < width < np.inf:
+        if width is None or not np.abs(axis.values).max() / 1e12 < width < np.inf:
             units = f", or one of {listing([*CALENDAR, *_YEARS])}" * axis.is_time
             raise UserError(f"--every is {question.every!r}, but it must be a positive number{units}.")
         table, index = of_width(np.floor(axis.values) if axis.is_time and width % 1 == 0 else axis.values, width)

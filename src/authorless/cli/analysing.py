@@ -94,10 +94,10 @@ def effects(
     """
     from authorless.commands.analysing import methods_path
 
-    question = {"by": by, "control": control, "cluster": cluster, "reference": reference, "as_groups": as_groups}
-    choices = {"every": every, "split": split, "where": where, "topic": topic, "words": words, "runs": runs}
-    files = {"figure": figure, "shares": shares, "overwrite": overwrite}
-    found = authorless.effects(run, output, **question, **choices, **files, **options)
+    options |= {"by": by, "control": control, "cluster": cluster, "reference": reference, "as_groups": as_groups}
+    options |= {"every": every, "split": split, "where": where, "topic": topic, "words": words, "runs": runs}
+    options |= {"figure": figure, "shares": shares, "overwrite": overwrite}
+    found = authorless.effects(run, output, **options)
     table, title, caption = found.overview(SHOWN_ROWS)
     show(table, title, caption)
     for note in found.notes:
@@ -124,8 +124,8 @@ def passages(
 
     Example: authorless passages run --topic 7 --where 'year>=1900' --top 50 -o passages.csv
     """
-    search = {"topic": topic, "containing": containing, "where": where, "top": top, "spread": spread}
-    table = authorless.passages(run, output, overwrite=overwrite, **search, **options)
+    options |= {"topic": topic, "containing": containing, "where": where, "top": top, "spread": spread}
+    table = authorless.passages(run, output, overwrite=overwrite, **options)
     if output is None:
         for number, share, citation, text in table.select("topic", "share", "citation", "text").iter_rows():
             say(citation + ("" if number is None else f": {share:.0%} topic {number}"), "bold")

@@ -50,8 +50,8 @@ def study(
 
     Example: authorless study topics speeches.csv -o how-many --topics 25,50,100
     """
-    grid = {"runs": runs, "full": full, "treatment": treatment, "topics": topics, "tagger": tagger}
-    say_study(authorless.study(kind, inputs, output, overwrite=overwrite, **grid, **options), output)
+    options |= {"runs": runs, "full": full, "treatment": treatment, "topics": topics, "tagger": tagger}
+    say_study(authorless.study(kind, inputs, output, overwrite=overwrite, **options), output)
 
 
 def say_study(study: "Study", folder: Path) -> None:

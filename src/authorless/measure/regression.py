@@ -17,13 +17,14 @@ from scipy import sparse
 from authorless.data.arrays import Array, offsets_of
 
 _NEGLIGIBLE = 1e-9
+_ROUNDING = 1e-7  # of a share in 32 bits
 _WHOLE = 1 - 1e-7  # the leverage of a direction that only one cluster has
 _DENSE_CELLS = 1 << 22
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Tables of contrasts by outcomes. A variance is NaN where a contrast rests on a single cluster."""
+    """Tables of contrasts by outcomes. A variance is NaN where a contrast rests on one cluster, or nothing varies."""
 
     value: Array
     variance: Array
@@ -97,7 +98,8 @@ class ClusteredRegression:
                     scores = self._residual_sums(weights.by_cluster, part, coefficients[:, columns])
                     variance[row, columns] = (scores**2).sum(axis=0)
                 freedom[row] = (weights.traces @ mix) ** 2 / (mix * (weights.products @ mix)).sum(axis=0)
-        return Estimates(value, variance, freedom)
+        constant = variance <= _ROUNDING**2 * ((contrasts @ self.inverse) * contrasts).sum(axis=1)[:, None]
+        return Estimates(value, np.where(constant, np.nan, variance), freedom)
 
     def correlation(self, outcomes: sparse.csr_array) -> Array:
         """Each outcome's correlation of errors within a cluster, by the method of moments, kept within [0, 1).

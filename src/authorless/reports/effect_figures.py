@@ -11,6 +11,8 @@ from authorless.reports.charts import Chart
 
 MOST_TERMS, MOST_TOPICS, PANELS_IN_ROW = 12, 60, 3
 VERDICTS = "significant after correction", "not significant", "no interval"
+_ONE_COLOUR = alt.Color("only:N", legend=None)  # the theme's first, for bars as for dots
+_DODGE = 0.02  # of the axis, between the groups of one period
 _DAYS_FOR_YEARS = 4 * 365
 # In saved files, a typographic minus can drag its label into another font.
 _PLAIN_MINUS = "replace(datum.label, '−', '-')"
@@ -47,7 +49,7 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
         [True, False], VERDICTS[:2], default=VERDICTS[2]
     )
     shown = rows.sort("estimate", descending=True).select(
-        _names(4), pl.col("estimate", "low", "high") * 100, verdict=significant
+        _names(4), pl.col("estimate", "low", "high") * 100, verdict=significant, only=pl.lit("")
     )
     subtitle: list[str] = []
     if len(shown) > 2 * each_end:
@@ -60,10 +62,11 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
     base = alt.Chart(shown).encode(
         alt.Y("name:N", sort=_in_order(shown, "name"), title=None, axis=alt.Axis(labelLimit=0, maxExtent=1000)),
         alt.Opacity("verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=[1, 0.4, 0.4]), title=None),
+        _ONE_COLOUR,
     )
     x = alt.X("estimate:Q", title=title, axis=alt.Axis(format="~r", labelExpr=_PLAIN_MINUS))
     shape = alt.Shape(
-        "verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=["circle", "circle", "cross"]), title=None
+        "verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=["square", "circle", "cross"]), title=None
     )
     layers = [
         alt.Chart(pl.DataFrame({"estimate": [0.0]})).mark_rule(style="reference").encode(x),
@@ -82,6 +85,9 @@ def share_panels(shares: pl.DataFrame, axis: str | None, is_time: bool) -> Chart
     shares = shares.with_columns(_names(4), pl.col("group").fill_null(""))
     # A band that reaches far beyond every estimate would flatten the rest of its panel.
     shares = shares.with_columns(top=pl.min_horizontal(pl.max("high"), 2.5 * pl.max("share")).over("topic"))
+    if groups and shares["period"].count():
+        x, place = pl.col("x"), pl.col("group").replace_strict(groups, range(len(groups))) - (len(groups) - 1) / 2
+        shares = shares.with_columns(x=x.mean().over("period") + place * _DODGE * (x.max() - x.min()))
     kind = "Q"
     dates = from_decimal_years(shares["x"])
     if is_time and dates.dtype == pl.Date and (dates - dates.min()).dt.total_days().le(_DAYS_FOR_YEARS).all():
@@ -102,13 +108,13 @@ def _heading(rows: pl.DataFrame) -> alt.Title:
 
 
 def _share(channel: type, field: str, rows: pl.DataFrame) -> object:
-    scale = alt.Scale(domain=[0, max(rows["top"][0], rows["share"].max(), 1e-6)], nice=True)
+    scale = alt.Scale(domain=[0, rows.select(pl.max_horizontal("top", "share", 1e-6).max()).item()], nice=True)
     return channel(f"{field}:Q", scale=scale, axis=alt.Axis(format="~%", tickCount=4), title="share of a document")
 
 
 def _across(rows: pl.DataFrame) -> Chart:
     y = alt.Y("group:N", sort=_in_order(rows, "group"), title=None, axis=alt.Axis(labelLimit=0, maxExtent=1000))
-    base = alt.Chart(rows.select("name", "group", "share", "low", "high")).encode(y)
+    base = alt.Chart(rows.select("name", "group", "share", "low", "high", only=pl.lit(""))).encode(y, _ONE_COLOUR)
     bars = base.mark_rule(strokeWidth=1.5, clip=True).encode(_share(alt.X, "low", rows), alt.X2("high:Q"))
     points = base.mark_circle(size=50, opacity=1).encode(_share(alt.X, "share", rows), tooltip=["group:N", "share:Q"])
     return (bars + points).properties(width=220, height=alt.Step(20), title=_heading(rows))

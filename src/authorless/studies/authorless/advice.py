@@ -49,10 +49,11 @@ def _verdict(test: dict[str, Any], tests: int) -> str:
         return ", a change that one run cannot test."
     if test["significant"]:
         return ", a significant change."
-    least = f"{least_detectable(test, tests):.3f}"
-    if test["runs"] < ENOUGH_RUNS:
-        return (
-            f". With only {test['runs']} seeds, the study could not have found a change under about {least}, so there "
-            f"may be one. Use --runs {ENOUGH_RUNS} or more."
-        )
-    return f", which is not significant; the study could have found a change of about {least}."
+    least = least_detectable(test, tests)
+    if test["runs"] >= ENOUGH_RUNS:
+        return f", which is not significant; the study could have found a change of about {least:.3f}."
+    missed = "any likely change" if least > 1 else f"a change under about {least:.3f}"
+    return (
+        f". With only {test['runs']} seeds, the study could not have found {missed}, so there may be one. "
+        f"Use --runs {ENOUGH_RUNS} or more."
+    )

@@ -53,6 +53,7 @@ def label_places(points: pl.DataFrame, right: float, top: float) -> pl.DataFrame
     dots = points.select("tokens_removed", "mean").to_numpy() * scale
     grid = np.mgrid[0:LEAST_WIDTH:4, 0 : CURVE_HEIGHT - LINE : 4].reshape(2, -1).T
     taken, places = [(dot, np.array([6, 6])) for dot in dots], []
+    taken.append((np.array([0, TOLERATED * scale[1]]), np.array([np.inf, 0])))  # the line of the aim
     for name, dot in zip(points["treatment"], dots, strict=True):
         half, middles = np.array([LETTER * len(name) / 2 + 2, LINE / 2]), grid + np.array([0, LINE / 2])
         covered = sum((abs(middles - middle) < half + size).all(axis=1) for middle, size in taken)
