@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from authorless.measure.intervals import TIMES
+from authorless.run.quotations import TITLES
 from authorless.run.results import Results
 
-TITLES = "title", "headline", "case_name", "name"
 LONGEST_VALUE = 160  # characters
 _WITHOUT_TEXT = pl.Binary, pl.Object, pl.Duration
 
