@@ -31,7 +31,8 @@ def write_inputs(folder):
         author.mkdir(parents=True, exist_ok=True)
         (author / f"book {start}.txt").write_text("\n".join(texts[start : start + 10]))
     years = [1800 + n // 2 for n in range(len(texts))]
-    table = pl.DataFrame({"speaker": sources, "year": years, "text": texts}).with_row_index("id")
+    parties = [["Whig", "Tory"][n // 40 % 2] for n in range(len(texts))]
+    table = pl.DataFrame({"speaker": sources, "party": parties, "year": years, "text": texts}).with_row_index("id")
     table.write_csv(folder / "speeches.csv")
     write_old_model(folder)
 
