@@ -18,7 +18,14 @@ def texts():
 
 
 def test_every_token_of_every_word_is_accounted_for_after_loading(texts, tmp_path):
-    options = {"dedupe": "exact", "stoplist": [STOPPED], "treatment": "loo-05", "min_docs": 2, "min_word_length": 3, "min_tokens": 5}
+    options = {
+        "dedupe": "exact",
+        "stoplist": [STOPPED],
+        "treatment": "loo-05",
+        "min_docs": 2,
+        "min_word_length": 3,
+        "min_tokens": 5,
+    }
     authorless.fit(texts[0], tmp_path / "run", sources=texts[1], topics=2, sweeps=2, **options)
     model = authorless.load(tmp_path / "run")
     assert pl.read_csv(tmp_path / "run" / "dropped.csv").equals(model.dropped)

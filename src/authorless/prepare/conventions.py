@@ -14,7 +14,7 @@ from authorless.prepare.chunks import encode
 from authorless.prepare.grammar import PageSample, find_contested, find_function_words, find_languages
 from authorless.prepare.korean import find_nouns
 from authorless.prepare.languages import UNKNOWN, function_words, language_name
-from authorless.prepare.spelling import as_words, bare_forms, usual_spellings, words_of
+from authorless.prepare.spelling import as_words, bare_forms, in_languages, usual_spellings, words_of
 from authorless.prepare.words import among, in_capitals, lower_case
 from authorless.runtime.errors import listing
 from authorless.runtime.wording import series
@@ -56,7 +56,7 @@ def with_spelling(written: WrittenForms, preparation: Preparation) -> Preparatio
     """The record with the languages, unless they were given, and the spellings that the corpus decides."""
     bare = bare_forms(written.forms)
     if languages := preparation.languages or find_languages(written.grouped(lower_case(bare))[0]):
-        bare = bare_forms(written.forms, languages)
+        bare = in_languages(bare, languages)
     spellings = usual_spellings(bare, written.tokens)
     return preparation.changed(languages=languages, spellings=spellings, nouns=find_nouns(lower_case(bare)))
 

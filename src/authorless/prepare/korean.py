@@ -37,6 +37,8 @@ def find_nouns(words: pl.Series) -> tuple[str, ...]:
     >>> find_nouns(pl.Series(["경제가", "경제는", "국가", "먹는"]))
     ('경제',)
     """
+    if not words.str.contains(r"\p{Hangul}").any():
+        return ()
     readings = _readings(words)
     long = pl.col("stem").str.len_chars() > 1
     stems = readings.group_by("stem").agg(

@@ -93,4 +93,6 @@ def function_words(code: str) -> FunctionWords:
 
 
 def _expanded(entry: str) -> list[str]:
+    if "{" not in entry:
+        return [entry]
     return ["".join(choice) for choice in product(*(part.split(",") for part in re.split("[{}]", entry)))]

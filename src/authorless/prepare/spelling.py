@@ -63,6 +63,7 @@ _BY_LANGUAGE = {
     "az": {r"'.*": ""},
 }
 _ACCENTS = "[\u0300-\u0302\u0313\u0314\u0342]"
+_AS_CAPITALS = {"ß": "ss", "ı": "i"}
 
 
 def words_of(forms: pl.Series, preparation: Preparation) -> pl.Series:
@@ -91,7 +92,12 @@ def bare_forms(forms: pl.Series, languages: Sequence[str] = ()) -> pl.Series:
     rows = beyond_ascii(forms).arg_true()
     plain = replaced(forms[rows].str.normalize("NFKD"), "|".join(_LETTER_FORMS), _LETTER_FORMS)
     plain = forms.clone().scatter(rows, plain.str.replace_many(_RECOMPOSED).str.normalize("NFC"))
-    bare = replaced(plain, "'", _EVERYWHERE)
+    return in_languages(replaced(plain, "'", _EVERYWHERE), languages)
+
+
+def in_languages(forms: pl.Series, languages: Sequence[str]) -> pl.Series:
+    """Bare forms without what only certain languages write on to a word."""
+    bare = forms
     for language in languages:
         # The rules for hyphens would cut English words such as add-on; those for apostrophes, can't.
         if (rules := _BY_LANGUAGE.get(language)) and not (language != languages[0] == "en"):
@@ -112,6 +118,11 @@ def usual_spellings(bare: pl.Series, tokens: Array) -> dict[str, str]:
     {'Etat': 'état', 'STRASSE': 'straße', 'coeur': 'cœur'}
     """
     forms = pl.DataFrame({"form": bare, "word": lower_case(bare), "tokens": tokens})
+    # Only a word with a near namesake can be respelled, and those are few.
+    outline = (
+        variant_keys(forms["word"]).str.normalize("NFD").str.replace_all(_ACCENTS, "").str.replace_many(_AS_CAPITALS)
+    )
+    forms = forms.filter(outline.is_in(outline.filter(outline != forms["word"].str.normalize("NFD")).implode()))
     words = forms.group_by("word").agg(pl.sum("tokens")).sort("tokens", "word", descending=[True, False])
     words = words.with_columns(key=variant_keys(words["word"])).with_columns(usual=pl.first("word").over("key"))
     variants = words.filter(pl.col("word") != pl.col("usual")).select(form="word", usual="usual")

@@ -37,15 +37,19 @@ class _Numbering:
     """Numbers strings as they come."""
 
     def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        # Polars forgets the categories that no column uses.
-        self._column = pl.Series([], dtype=pl.Categorical(self._categories))
+        # Polars forgets the categories that no column uses, and is slow to list them.
+        self._column = pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
+        self._strings = pl.Series([], dtype=pl.String)
 
     def of(self, strings: pl.Series) -> Array:
-        return strings.cast(self._column.dtype).to_physical().to_numpy()
+        numbers = strings.cast(self._column.dtype).to_physical().to_numpy()
+        new = np.flatnonzero(numbers >= len(self._strings))
+        self._strings.append(strings.gather(new[np.unique(numbers[new], return_index=True)[1]]))
+        return numbers
 
     def strings(self) -> pl.Series:
-        return self._categories.to_series().cast(pl.String)
+        self._strings = self._strings.rechunk()
+        return self._strings.clone()
 
 
 class Spool:

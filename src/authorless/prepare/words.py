@@ -136,4 +136,5 @@ def lengths(words: pl.Series) -> pl.Series:
 
 def among(words: pl.Series, chosen: Iterable[str]) -> Array:
     """A mask of the words that are among some others."""
-    return words.is_in(pl.Series(list(chosen), dtype=pl.String).implode()).to_numpy()
+    others = chosen if isinstance(chosen, pl.Series) else pl.Series(list(chosen), dtype=pl.String)
+    return words.is_in(others.implode()).to_numpy()
