@@ -47,7 +47,7 @@ class Grammar:
     def tokens(self, word: Array, offsets: Array) -> Array:
         """A mask of the tokens to remove. A page's language is the one with the most words that are not contested."""
         if not self.contested.any():
-            return self.listed.any(axis=0)[word]
+            return np.logical_or.reduce(self.listed)[word]
         votes = [counts_in_runs((listed & ~self.contested)[word], offsets) for listed in self.listed]
         removed = self.listed | (self.listed.any(axis=0) & ~self.contested)
         return removed[np.argmax(votes, axis=0)[run_of_entry(offsets)], word]
@@ -189,9 +189,9 @@ def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
 def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[str, Array]:
     """For each language, a mask of the words to remove. If the lists leave much grammar, `UNKNOWN` has the rest."""
     sure, doubtful = sample.listed(languages, sure=True), sample.listed(languages, sure=False)
-    confirmed = _spread_like_grammar(sample, doubtful.any(axis=0))
+    confirmed = _spread_like_grammar(sample, np.logical_or.reduce(doubtful))
     found = dict(zip(languages, sure | (doubtful & confirmed), strict=True))
-    listed = sample.listed(languages).any(axis=0)
+    listed = np.logical_or.reduce(sure | doubtful)
     trusted = languages and not function_words(languages[0]).broad and listed[sample.ranking[:20]].sum() > 10
     if not trusted and (guessed := _short_and_everywhere(sample) & ~listed).any():
         found[UNKNOWN] = guessed
