@@ -108,3 +108,9 @@ def test_csv_is_cut_only_between_rows_whatever_quotes_it_has(read_all, tmp_path_
         patch.setattr("authorless.read.files.File.blocks", lambda file: (c.encode() for c in text))
         texts = read_all(path, encoding="utf-8").texts
     assert texts == [row[1] for row in csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)][1:]
+
+
+def test_a_quote_that_is_never_closed_does_not_keep_a_tsv_from_being_cut(read_all, write, small_batches, monkeypatch):
+    monkeypatch.setattr("authorless.read.limits.DOCUMENT_BYTES", 1000)
+    rows = [(f"d{n}", "a", '"' * (n == 3) + "some words") for n in range(200)]
+    assert read_all(write("t.tsv", "\n".join(map("\t".join, rows)))).rows == rows

@@ -248,9 +248,10 @@ def test_parquet_is_read_in_slices_without_loss(read_all, tmp_path, small_batche
 @pytest.mark.parametrize("columns", [["author", "text"], ["id", "author", "text"], ["text", "id", "author"]])
 @pytest.mark.parametrize("interview", ["Interview\nQ:\tWhy?\nA:\tBecause.", "Interview\nQ:\tWho\tis it?\nA:\tMe\ttoo"])
 def test_a_tsv_from_pandas_keeps_a_cell_with_lines_and_tabs_whole(read_all, tmp_path, columns, interview):
-    table = pd.DataFrame({"id": [1, 2], "author": ["a", "b"], "text": [interview, "plain"]})
+    rows = [("1", "a", interview), *((str(n), "b", 'a "plain" one') for n in range(2, 300))]
+    table = pd.DataFrame(rows, columns=HEADER)
     table[columns].to_csv(tmp_path / "t.tsv", sep="\t", index=False)
-    assert read_all(tmp_path / "t.tsv").rows == [("1", "a", interview), ("2", "b", "plain")]
+    assert read_all(tmp_path / "t.tsv").rows == rows
 
 
 def test_two_stray_quotes_do_not_join_the_numbered_rows_between_them(read_all, write):

@@ -24,7 +24,7 @@ _NEEDS_CONVERTING = (".doc", ".msg", ".pst", ".pages", ".wpd", ".pptx", ".mobi",
 _OURS = "what authorless wrote"
 # A folder with all the entries of one of these is a run, a model, a study, a comparison or an export.
 _OUR_FOLDERS = (
-    {"model", "summary.json"}, {"report.html", "summary.json"}, {"authorless.json"}, {"study", "report.html"},
+    {"model", "summary.json"}, {"report.html", "summary.json"}, {"authorless.json"},
     {"study-unfinished"}, {".comparison"}, {".exported-by-authorless"},
 )  # fmt: skip
 _BESIDE_SUBSAMPLED = (".removed.csv", ".rows.csv", ".vocabulary.txt")

@@ -28,7 +28,6 @@ _spec.loader.exec_module(_csv)
 _csv.field_size_limit(2 * limits.DOCUMENT_BYTES)
 
 _ONE_COLUMN = "\x1f"  # stands in for the delimiter that such a file lacks
-_MANY_ROWS = 100
 _FORMULA = r"^'('*[=+\-@\t\r])"  # our CSV files put an apostrophe before whatever a spreadsheet would run
 
 Row = tuple[int, list[str]]  # the number of its last line, and its cells
@@ -70,8 +69,9 @@ class Dialect:
         inside = rf"[^{q}\\]++|\\.|{q}{q}" if self.escape else rf"[^{q}]++|{q}{q}"
         cell = rf"(?:{spaces}{q}(?:{inside})*+{q}|(?!{spaces}{q}))[^{gap}\r\n]*+"
         end = next(re.finditer(rf"(?s)(?:{cell}(?:{gap}{cell})*+(?:\r?\n|\r(?!\Z)))*+", text)).end()
-        if self.is_tsv and not end and _are_all_rows(whole := text[: text.rfind("\n") + 1]):
-            return len(whole)  # a stray quote, which may never be closed
+        last = text.rfind("\n") + 1
+        if self.is_tsv and text.count("\n", end) > 2 and _is_unquoted(text[end:last]):
+            return last  # a stray quote, which may never be closed
         return end
 
 
@@ -79,16 +79,18 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if cell[:1] == '"' and re.fullmatch(r'"(?:[^"]++|"")*+"', cell) else cell
 
 
-def _are_all_rows(text: str) -> bool:
-    """Whether every line of a TSV has as many tabs, and either they are many or all start with ids of one shape."""
-    tabs, starts = [], set()
-    for line in filter(str.strip, text.split("\n")):
-        tabs.append(line.count("\t"))
-        if not 0 < tabs[-1] == tabs[0]:
-            return False
-        if len(tabs) <= _MANY_ROWS:
-            starts.add(header.shape(line.partition("\t")[0]))
-    return len(tabs) > _MANY_ROWS or (len(starts) == 1 and "0" in starts.pop())
+def _is_unquoted(text: str) -> bool:
+    """Whether the lines of a TSV are its rows, whatever quotes they have.
+
+    They must have as many tabs each; and hold a quote that quoting would have doubled, or start with numbered ids.
+    """
+    lines = [line for line in text.split("\n") if line.strip()]
+    if len({line.count("\t") for line in lines}) != 1 or "\t" not in lines[0]:
+        return False
+    if re.search(r'"(?<=[^"\t\r\n\\]")[^"\t\r\n]', text):
+        return True
+    starts = {header.shape(line.partition("\t")[0]) for line in lines}
+    return len(starts) == 1 and "0" in starts.pop()
 
 
 def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[Dialect, list[Row]]:
@@ -97,9 +99,9 @@ def top_of(text: str, expected: Collection[str], default: str = "\t") -> tuple[D
     best: tuple[Any, Dialect, list[Row]] | None = None
     for gap in [default, *(gap for gap in "\t;,|" if gap != default and gap in text[:100_000])]:
         # Where quotes are doubled, as they should be, no cell can go on after \".
-        escaped = '\\"' in text and re.search(rf'(?<![^{gap}\n])"[^"]*+(?<=\\)"[^"{gap}\r\n]', text)
+        escaped = '\\"' in text and re.search(rf'"(?<![^{gap}\n]")[^"]*+(?<=\\)"[^"{gap}\r\n]', text)
         dialect = Dialect(gap, quote, "\\" if escaped and quote == '"' else None)
-        is_plain = dialect.is_tsv and _are_all_rows(text[: text.rfind("\n", 0, 100_000) + 1])
+        is_plain = dialect.is_tsv and not dialect.escape and _is_unquoted(text[: text.rfind("\n", 0, 100_000) + 1])
         rows = (replace(dialect, quote=None) if is_plain else dialect).rows(text, strict=False)
         top = list(islice(rows, header.SEARCHED_ROWS))
         cells = [row for _, row in top if header.filled(row)]
@@ -138,7 +140,7 @@ def read(file: File, request: Request, blocks: Iterator[str] | None = None) -> C
 def _parse(chunk: Chunk, dialect: Dialect, head: Header, text: str | None, file: File) -> Iterator[Rows | Note]:
     """Spreadsheets and pandas quote the cells of a TSV, while Mallet and most scripts do not, whatever they hold."""
     dialects = [dialect, Dialect("\t", None)] if dialect.is_tsv else [dialect]
-    if dialect.is_tsv and not dialect.escape and '"' in chunk.text and _are_all_rows(chunk.text):
+    if dialect.is_tsv and not dialect.escape and ('"' not in chunk.text or _is_unquoted(chunk.text)):
         dialects.reverse()
     faults = []
     for each in dialects:
