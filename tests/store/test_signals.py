@@ -15,6 +15,7 @@ import authorless
 from authorless import UserError
 from authorless.runtime import parallel
 from authorless.settings import ComputeSettings
+from authorless.store.ledger import LEDGER
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 
@@ -57,7 +58,7 @@ def test_a_run_is_held_until_it_is_stopped_and_then_resumes(tmp_path, tiny, name
     assert process.returncode == status
     assert "Traceback" not in said
     assert (f"Finish it with: authorless resume {folder}" in said) == (name == "SIGINT")
-    sweeps = json.loads(manifest.read_bytes())["state"]["sweeps"] + 60
+    sweeps = json.loads(manifest.read_bytes())["state"]["history"]["sweeps"] + 60
     unbroken = authorless.fit(corpus, topics=4, sweeps=sweeps, treatment="none", max_doc_share=1)
     assert authorless.resume(folder, sweeps=sweeps).state.sha256() == unbroken.state.sha256()
 
@@ -172,4 +173,4 @@ def test_what_a_killed_process_left_is_cleared_and_a_living_ones_is_not(tmp_path
     assert (len(living), len(files_in(tmp_path / "run"))) == (1, 2)
     tiny.fit(tmp_path / "run")
     assert not living[0].exists()
-    assert not list((tmp_path / "run").rglob(".*"))
+    assert [path.name for path in (tmp_path / "run").rglob(".*")] == [LEDGER]

@@ -151,7 +151,7 @@ def test_a_damaged_run_is_named_and_trained_again_once_deleted(table, unbroken, 
 
 
 def test_a_run_is_the_model_that_fit_gives_with_the_same_options(table, tmp_path):
-    options = SMALL | {"topics": 3, "runs": 1, "seed": 7}
+    options = SMALL | {"topics": 3, "runs": 1, "seed": 7, "alpha_sum": 5}  # the papers' priors, in fit too
     authorless.study("authorless", table, tmp_path, **options)
     del options["runs"]
     stored = reopen(tmp_path)[1].state({"treatment": "loo-05", "topics": 3, "seed": 7})
