@@ -18,9 +18,12 @@ import time
 import traceback
 import zipfile
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import polars as pl
+import pyreadstat
 
 from authorless.read import read, read_table, read_words
 from authorless.runtime.errors import UserError
@@ -77,6 +80,13 @@ VALUES = [None, True, -1, 2**70, 1.5, float("nan"), "", "\ud83d", [], {}, [[1]],
 PIECES = [*(bytes([byte]) for byte in b"\"',;|\t\r\n\0\xff\xc3[]{}<>&:\\ 9"), b"text", b"id", b"&amp;", b"^a*$"]
 
 
+def saved_by(save: Callable[[pl.DataFrame, Path], object]) -> bytes:
+    """A small table, as a library that needs a path writes it."""
+    with tempfile.TemporaryDirectory() as folder:
+        save(pl.DataFrame({"author": ["Ann", "Bo"], "text": ["sea ship", "law"]}), path := Path(folder, "table"))
+        return path.read_bytes()
+
+
 def samples() -> dict[str, bytes]:
     """A valid file of each format."""
     table, parquet, zipped, tarred = pl.DataFrame(RECORDS), io.BytesIO(), io.BytesIO(), io.BytesIO()
@@ -102,6 +112,11 @@ def samples() -> dict[str, bytes]:
             "page.html": b"<title>T</title><p>One <b>two</b><br>&eacute;<script>x</script>",
             "tei.xml": f"<TEI>{header}<text><p>a-<lb break='no'/>b<note>c</note></p></text></TEI>".encode(),
             "table.parquet": parquet.getvalue(),
+            "table.feather": saved_by(partial(pl.DataFrame.write_ipc, compression="lz4")),
+            "table.dta": saved_by(pyreadstat.write_dta),
+            "table.sav": saved_by(pyreadstat.write_sav),
+            "opinions.csv": b'id,plain_text,html_with_citations\n"1","So \\"held\\".",""\n"2","","<p>Law</p>"\n',
+            "articles.jsonl": b'{"id": "a", "creator": ["Ann"], "unigramCount": {"sea": 2, "ship": 1}}\n',
             "table.xlsx": workbook.getvalue(),
             "table.csv.gz": gzip.compress(csv, mtime=0),
             "all.zip": zipped.getvalue(),
