@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from authorless.live_run import LiveRun
 from authorless.measure.words import top_words
 from authorless.run.edits import Drop, Merge, Name
 from authorless.store.run_folder import StoredRun, holding
+from authorless.workbench.live_run import LiveRun
 from benchmarks.generated import PAGES_OF_A_BOOK, PAPER
 from benchmarks.report import made_up
 

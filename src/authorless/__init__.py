@@ -7,7 +7,7 @@ import lazy_loader
 
 from authorless.runtime import forks
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # `import *` must not ask for an extra, nor hide the built-in `open`.

@@ -12,9 +12,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import authorless
-from authorless.live_run import LiveRun
 from authorless.run.edits import Merge
 from authorless.store.format_1 import LATER_OPTIONS
+from authorless.workbench.live_run import LiveRun
 
 FIRST = Path(__file__).parents[1] / "data" / "format-1"
 

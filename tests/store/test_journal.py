@@ -8,9 +8,9 @@ import pytest
 
 import authorless
 from authorless import UserError
-from authorless.live_run import LiveRun
 from authorless.run.edits import Drop, Merge, Name, Note, Stop
 from authorless.store.run_folder import holding
+from authorless.workbench.live_run import LiveRun
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from authorless import __version__
 from authorless.data.arrays import release_mapped
-from authorless.live_run import LiveRun
 from authorless.model import Model, Run, as_model
 from authorless.reports.columns import shows_passages
 from authorless.reports.contents import Contents, derived_folder, version_of
@@ -20,6 +19,7 @@ from authorless.reports.run import names_of
 from authorless.run.edits import Name, Note
 from authorless.runtime.errors import UserError
 from authorless.runtime.scratch import clear_leftovers, own_prefix, scratch_folder
+from authorless.workbench.live_run import LiveRun
 from authorless.workbench.provisional import mended
 from authorless.workbench.text_index import TextIndex
 
