@@ -24,22 +24,22 @@ ROOT = Path(__file__).parents[1]
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add(
-        "--quick",
-        dest="plan",
-        action="store_const",
-        const=plan.QUICK,
-        help="fewer sweeps and cases, for minutes and not hours",
-    )
     add("--smoke", dest="plan", action="store_const", const=plan.SMOKE, help="tiny sizes, to see that it all runs")
     add("--parts", nargs="+", choices=plan.PARTS, help="only these parts")
-    add("--shapes", nargs="+", choices=plan.SHAPES, help="only these corpora")
-    add("--tools", nargs="+", choices=[*plan.SAMPLERS, *plan.VARIATIONAL], help="only these, ours included")
+    add("--shapes", nargs="+", help=f"only these corpora: {', '.join(plan.SHAPES)}, novels or paper")
+    add("--tokens", type=int, help=f"of each shape, beside the peers (default: {plan.FULL.tokens})")
+    add(
+        "--tools",
+        nargs="+",
+        choices=[*plan.SAMPLERS, plan.RELEASE, *plan.VARIATIONAL],
+        help="only these, ours included",
+    )
     add("--topics", nargs="+", type=int, help="only these numbers of topics")
     add("--threads", type=int, default=2, help="for every tool (default: 2)")
     add("--cache", type=Path, default=ROOT / "build" / "benchmarks", help="folder for the prepared inputs")
     add("--results", type=Path, help="JSON Lines file to append to (default: results.jsonl in the cache)")
-    add("--shared", type=Path, default=ROOT.parent / "shared", help="folder that holds corpora/ and studies/")
+    add("--shared", type=Path, default=ROOT.parent / "shared", help="folder that holds corpora/")
+    add("--release", type=Path, help="the `authorless` command of the last release, to compare a whole fit with")
     add("--mallet", type=Path, help="Mallet's launcher (default: found on PATH, or installed by micromamba)")
     add("--again", action="store_true", help="measure the chosen cases anew; the latest result counts")
     add("--inputs-only", action="store_true", help="prepare the inputs, and measure nothing")
@@ -49,9 +49,14 @@ def _arguments() -> argparse.Namespace:
 
 
 def _chosen(asked: argparse.Namespace) -> list[Case]:
-    filters = {"part": asked.parts, "shape": asked.shapes, "tool": asked.tools, "topics": asked.topics}
-    cases = asked.plan.cases(asked.threads)
-    return [case for case in cases if all(not only or getattr(case, name) in only for name, only in filters.items())]
+    def is_chosen(case: Case) -> bool:
+        own = case.part, case.shape.partition("-")[0], case.tool, case.topics
+        filters = zip(own, (asked.parts, asked.shapes, asked.tools, asked.topics), strict=True)
+        return all(not only or value in only for value, only in filters) and (
+            asked.release or case.tool != plan.RELEASE
+        )
+
+    return list(filter(is_chosen, replace(asked.plan, tokens=asked.tokens or asked.plan.tokens).cases(asked.threads)))
 
 
 def _results(path: Path) -> dict[Case, dict[str, Any]]:
@@ -66,15 +71,17 @@ def _in_own_process(places: Places, threads: int, **request: Any) -> Finished:
     return measured([sys.executable, "-m", "benchmarks.case", text], check=False, cwd=ROOT, env=environment)
 
 
-def _limit(case: Case, chosen: plan.Plan, results: dict[Case, dict[str, Any]]) -> float:
-    """The seconds that a case may take; 0 for no limit."""
+def _limit(case: Case, chosen: plan.Plan, results: dict[Case, dict[str, Any]]) -> float | None:
+    """Where a case may end early: after so many seconds or, for our further seeds, at a held-out likelihood."""
     if case.part == "variational":
         return chosen.variational[2]
-    others = (results.get(replace(case, tool=tool), {}) for tool in tables.PEERS if tool != case.tool)
-    return chosen.patience * min((row["seconds"] for row in others if "seconds" in row), default=0)
+    others = [results.get(replace(case, tool=tool, variant=""), {}) for tool in plan.PEERS if tool != case.tool]
+    if case.tool != plan.OURS:
+        return min((row["trial_seconds"] for row in others if "trial_seconds" in row), default=None)
+    return None if case.variant == "0" else max((row["held_out"] for row in others if "held_out" in row), default=None)
 
 
-def _measure(case: Case, places: Places, limit: float) -> dict[str, Any]:
+def _measure(case: Case, places: Places, limit: float | None) -> dict[str, Any]:
     done = _in_own_process(places, case.threads, case=asdict(case), limit=limit)
     if done.status == -signal.SIGALRM:
         return {"stopped_after": limit}
@@ -92,7 +99,7 @@ def main() -> None:
     if cases and not asked.show:
         cache.mkdir(parents=True, exist_ok=True)
         launcher = mallet.find(asked.mallet, cache) if any(case.tool == "mallet" for case in cases) else None
-        places, described = Places(cache, asked.shared.resolve(), launcher), machine.described(launcher)
+        places, described = Places(cache, asked.shared.resolve(), launcher, asked.release), machine.described(launcher)
         for shape in dict.fromkeys(case.shape for case in cases):
             made = _in_own_process(places, asked.threads, make=[asdict(case) for case in cases if case.shape == shape])
             print(f"Inputs for {shape}: {made.tail() if made.status else 'ready'}", file=sys.stderr)

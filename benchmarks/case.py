@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.plan import Case, Places
 
-MODULES = {"train": "training", "threads": "training", "prepare": "steps", "infer": "steps", "fit": "commands"}
+MODULES = {"peers": "training", "threads": "training", "prepare": "steps", "infer": "steps", "fit": "commands"}
 
 
 def main(request: dict) -> None:

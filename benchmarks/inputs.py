@@ -14,26 +14,29 @@ from authorless.data.priors import Priors
 from authorless.data.state import State
 from authorless.interop.corpus_files import lines, write_tsv
 from authorless.interop.mallet_writer import IMPORT_OPTIONS, MalletWriter
-from authorless.sample import SAMPLE
 from authorless.settings import Settings, TrainSettings
 from authorless.train import train
-from benchmarks import formats, generated, mallet
-from benchmarks.plan import OURS, Case, Places
+from benchmarks import commands, formats, generated, mallet
+from benchmarks.plan import OURS, SHAPES, Case, Places
 
 TEST_PAGES = 2500
+TEST_TOKENS = 60_000
+LEAST_COUNT = 3
 
 
 class Inputs:
     """One shape's files."""
 
     def __init__(self, places: Places, shape: str) -> None:
-        self.places, self.shape = places, shape
+        self.places, self.shape, self.kind = places, shape, shape.partition("-")[0]
 
     def make_for(self, case: Case) -> None:
         """Make whatever a case will ask for."""
         by_mallet = case.tool == "mallet"
         if case.part in ("fit", "commands"):
             self.raw()
+            if case.part == "fit" and case.variant == "0":
+                commands.compile_for(case, self.places)
         elif case.part == "formats":
             self.formats()
         elif case.part == "prepare":
@@ -54,20 +57,30 @@ class Inputs:
         return folder
 
     def _size(self) -> generated.Size | None:
-        named = {"paper": generated.PAPER, "posts": generated.POSTS}
+        named = {"paper": generated.PAPER}
         return generated.PAPER.scaled(int(self.shape)) if self.shape.isdigit() else named.get(self.shape)
 
     def raw(self) -> Path:
         """Running text, as a user would have it."""
         if self._size():
             return self._cached("books", lambda folder: generated.write_texts(self.corpus(), folder))
-        return (
-            Path(str(SAMPLE)) if self.shape == "sample" else self.places.shared / "corpora" / f"{self.shape}.jsonl.xz"
-        )
+        name = SHAPES[self.kind][0] if self.kind in SHAPES else self.shape
+        return self.places.shared / "corpora" / f"{name}.jsonl.xz"
 
     def _prepared(self) -> Corpus:
-        whole = {"page_words": 0} if self.shape == "courts" else {}
-        return pipeline.prepared(self.raw(), Settings().changed(**whole)).corpus
+        options = SHAPES[self.kind][1] if self.kind in SHAPES else {}
+        return pipeline.prepared(self.raw(), Settings().changed(**options)).corpus
+
+    def _drawn(self, corpus: Corpus) -> dict[str, Corpus]:
+        """Random pages to train on, without their rarest words, and others to test on."""
+        order = np.random.default_rng(0).permutation(corpus.page_count)
+        before = np.empty_like(order)
+        before[order] = np.cumsum(corpus.lengths[order]) - corpus.lengths[order]
+        tokens = int(self.shape.rpartition("-")[2])
+        tested = before < (test_tokens := min(TEST_TOKENS, tokens))
+        training = corpus.drop_pages(tested | (before >= test_tokens + tokens), Fate.SHORT)
+        training = training.stop(np.append(training.word_counts, 0)[training.renamed] < LEAST_COUNT)
+        return {"": training, "test-": corpus.drop_pages(~tested, Fate.SHORT)}
 
     def raw_pages(self) -> Path:
         """A folder with `pages.tsv`, the running text with a page on each line, and `first.tsv`, its first line."""
@@ -87,18 +100,19 @@ class Inputs:
 
         def make(folder: Path) -> None:
             corpus = generated.generate(size) if (size := self._size()) else self._prepared()
-            filled = corpus.lengths > 0
-            np.save(folder / "word", corpus.word)
-            np.save(folder / "offsets", corpus.offsets[np.append(True, filled)])
-            np.save(folder / "vocabulary", np.array(corpus.vocabulary.to_list()))
-            np.save(folder / "source", corpus.sources().of_page[filled])
+            for prefix, part in (self._drawn(corpus) if self.kind in SHAPES else {"": corpus}).items():
+                filled = part.lengths > 0
+                np.save(folder / f"{prefix}word", part.word)
+                np.save(folder / f"{prefix}offsets", part.offsets[np.append(True, filled)])
+                np.save(folder / f"{prefix}vocabulary", np.array(part.vocabulary.to_list()))
+                np.save(folder / f"{prefix}source", part.sources().of_page[filled])
 
         return self._cached("arrays", make)
 
-    def corpus(self) -> Corpus:
-        """Those tokens, as a corpus."""
+    def corpus(self, prefix: str = "") -> Corpus:
+        """Those tokens as a corpus or, with the prefix `test-`, the held-out ones."""
         word, offsets, words, source = (
-            np.load(self.arrays() / f"{name}.npy") for name in ("word", "offsets", "vocabulary", "source")
+            np.load(self.arrays() / f"{prefix}{name}.npy") for name in ("word", "offsets", "vocabulary", "source")
         )
         pages = Corpus.from_tokens([()] * len(source), [f"author{number}" for number in source])
         return replace(pages, word=word, offsets=offsets, vocabulary=pl.Series("word", words))

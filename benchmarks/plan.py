@@ -1,26 +1,33 @@
 """What is measured. Nothing here imports a numerical library, so the process that starts the cases stays small."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 OURS = "authorless"
-SAMPLERS = OURS, "study", "mallet", "tomotopy", "topica"
+RELEASE = "last release"
+PEERS = "mallet", "tomotopy", "topica"
+SAMPLERS = OURS, *PEERS
 VARIATIONAL = "gensim", "scikit-learn"
-PARTS = "train threads fit prepare infer variational formats commands".split()
+PARTS = "peers fit commands prepare infer threads variational formats".split()
+SEEDS = "0", "1", "2"
+TRIAL_SHARE = 0.1  # of a peer's sweeps, after which it is stopped if another was quicker
+
+# The corpus that each shape is drawn from, how it is prepared, and what that gives.
 SHAPES = {
-    "novels": "100 novels, in pages",
-    "courts": "1,208 court decisions, whole",
-    "sotu": "State of the Union messages, in pages",
-    "posts": "200,000 short documents, generated",
-    "paper": "the paper's size, generated",
-    "sample": "the bundled sample, in pages",
+    "pages": ("novels", {}, "pages of novels"),
+    "documents": ("courts", {"page_words": 0}, "whole court decisions"),
+    "posts": ("un", {"page_words": 30, "min_tokens": 3}, "UN speeches, cut every 30 words"),
 }
 
 
 @dataclass(frozen=True)
 class Case:
-    """One measurement, made in a process of its own. `shape` may also be a number of tokens to generate."""
+    """One measurement, made in a process of its own.
+
+    `shape` is one of `SHAPES` with the tokens to draw, as in `pages-350000`; or a corpus's name; or `paper` or a number
+    of tokens, to generate.
+    """
 
     part: str
     shape: str
@@ -38,6 +45,7 @@ class Places:
     cache: Path
     shared: Path
     mallet: Path | None
+    release: Path | None
 
 
 @dataclass(frozen=True)
@@ -45,78 +53,59 @@ class Plan:
     """How much to measure.
 
     Attributes:
-        training: shape, topics and sweeps. Sweeps are a multiple of 10, after which Mallet logs its likelihood.
-        patience: a sampler is stopped after this many times the fastest other peer's time.
-        left_out: samplers that are not run at some number of topics or on some shape.
+        tokens: at most so many of each shape, for the comparison with peers.
+        sweeps: the peers' sweeps; a multiple of 100, so that Mallet logs the end of the trial too.
         variational: shape, topics, and the seconds that each tool may take.
-        fits: shape, topics, sweeps and treatment; 0 and "" stand for the defaults.
+        fits: shape and topics, where 0 stands for the default. The first is fitted with each seed, and by the release.
         sizes: the tokens on which every command is timed.
     """
 
-    training: tuple[tuple[str, int, int], ...]
-    patience: float
-    left_out: tuple[tuple[str, int | str], ...]
+    tokens: int
+    topics: tuple[int, ...]
+    sweeps: int
     books: str
-    thread_sweeps: int
     variational: tuple[str, int, int]
-    fits: tuple[tuple[str, int, int, str], ...]
+    fits: tuple[tuple[str, int], tuple[str, int]]
     sizes: tuple[int, int]
 
     def cases(self, threads: int) -> Iterator[Case]:
-        """Every case, the most telling first."""
-        for shape, topics, sweeps in self.training:
-            tools = (tool for tool in SAMPLERS if not {(tool, topics), (tool, shape)} & set(self.left_out))
-            yield from (Case("train", shape, tool, topics, sweeps, threads) for tool in tools)
-        for count in sorted({1, 2, threads}):
-            yield Case("threads", self.books, OURS, 250, self.thread_sweeps, count)
-        for shape, topics, sweeps, treatment in self.fits:
-            yield Case("fit", shape, OURS, topics, sweeps, threads, treatment)
+        """Every case. Peers come before us, as our further seeds stop at their likelihood."""
+        for topics in self.topics:
+            for shape in SHAPES:
+                case = Case("peers", f"{shape}-{self.tokens}", OURS, topics, self.sweeps, threads)
+                yield from (replace(case, tool=tool) for tool in PEERS)
+                yield from (replace(case, variant=seed) for seed in SEEDS)
+        small, large = (Case("fit", shape, OURS, topics, threads=threads, variant="0") for shape, topics in self.fits)
+        yield from (*(replace(small, variant=seed) for seed in SEEDS), replace(small, tool=RELEASE), large)
+        for variant in ("shell", "python"):
+            yield from (Case("commands", str(size), OURS, 20, 50, threads, variant) for size in self.sizes)
         # Mallet has one thread for these.
         tools = dict.fromkeys([("mallet", 1), (OURS, 1), (OURS, threads)])
         yield from (Case("prepare", self.books, tool, threads=count) for tool, count in tools)
         for variant in ("inference", "left-to-right"):
             yield from (Case("infer", self.books, tool, 250, 0, count, variant) for tool, count in tools)
+        for count in sorted({1, 2, threads}):
+            yield Case("threads", f"pages-{10 * self.tokens}", OURS, 250, self.sweeps // 10, count)
         shape, topics, _ = self.variational
         yield from (Case("variational", shape, tool, topics, threads=threads) for tool in (OURS, *VARIATIONAL))
         yield Case("formats", str(self.sizes[1]), threads=threads)
-        for variant in ("shell", "python"):
-            yield from (Case("commands", str(size), OURS, 20, 50, threads, variant) for size in self.sizes)
 
 
 FULL = Plan(
-    training=(
-        *((shape, topics, 200) for shape in ("novels", "courts", "sotu", "posts") for topics in (50, 250, 1000)),
-        ("paper", 250, 200),
-    ),
-    patience=10,
-    left_out=(),
+    tokens=350_000,
+    topics=(50, 250, 1000),
+    sweeps=1000,
     books="novels",
-    thread_sweeps=200,
-    variational=("novels", 100, 900),
-    fits=(("novels", 0, 0, ""), ("paper", 250, 200, "")),
-    sizes=(1_000_000, 10_000_000),
-)
-QUICK = Plan(
-    training=(
-        *(("novels", topics, 100) for topics in (50, 250, 1000)),
-        *((shape, 100, 80) for shape in ("courts", "sotu", "posts")),
-        ("paper", 250, 10),
-    ),
-    patience=1.05,
-    left_out=(("tomotopy", 1000), ("tomotopy", "paper"), ("topica", "paper"), ("study", "paper")),
-    books="novels",
-    thread_sweeps=40,
     variational=("sotu", 50, 20),
-    fits=(("novels", 0, 0, ""), ("paper", 250, 10, "loo-05")),
+    fits=(("novels", 0), ("paper", 250)),
     sizes=(100_000, 1_000_000),
 )
 SMOKE = Plan(
-    training=(("sample", 20, 10),),
-    patience=10,
-    left_out=(),
-    books="sample",
-    thread_sweeps=10,
-    variational=("sample", 10, 2),
-    fits=(("sample", 10, 10, "loo-05"),),
+    tokens=15_000,
+    topics=(10,),
+    sweeps=100,
+    books="20000",
+    variational=("20000", 10, 1),
+    fits=(("20000", 10), ("40000", 10)),
     sizes=(20_000, 40_000),
 )

@@ -1,15 +1,16 @@
 """The results as Markdown: for each part its method, and a table with ratios."""
 
+import math
+import statistics
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from benchmarks.mallet import HEAP
-from benchmarks.plan import OURS, SAMPLERS, SHAPES, Case
+from benchmarks.plan import OURS, PEERS, RELEASE, SEEDS, SHAPES, Case
 
 Results = dict[Case, dict[str, Any]]
 Rows = Iterator[dict[str, Any]]
-PEERS = "mallet", "tomotopy", "topica"
 
 
 def _number(value: float | None, decimals: int = 0, unit: str = "") -> str:
@@ -17,46 +18,61 @@ def _number(value: float | None, decimals: int = 0, unit: str = "") -> str:
 
 
 def _times(theirs: float | None, ours: float | None) -> str:
-    return _number(theirs / ours, 2, "×") if theirs and ours else ""
+    return _number(theirs / ours, 1, "×") if theirs and ours else ""
 
 
 def _time(row: dict[str, Any]) -> str:
-    return f"over {row['stopped_after']:.1f}" if "stopped_after" in row else _number(row.get("seconds"), 2)
+    return _number(row.get("seconds"), 2 if row.get("seconds", 0) < 10 else 1)
 
 
-def _ratios(results: Results) -> Rows:
-    for case, ours in results.items():
-        if case.tool == OURS:
-            rows = {tool: results.get(replace(case, tool=tool), {}) for tool in SAMPLERS}
-            fastest = min(
-                (tool for tool in PEERS if "seconds" in rows[tool]), key=lambda t: rows[t]["seconds"], default=""
-            )
-            gain = ours["ll_per_token"] - rows["mallet"]["ll_per_token"] if rows["mallet"] else None
-            yield {
-                "Corpus": case.shape,
-                "K": case.topics,
-                "Sweeps": case.sweeps,
-                "Seconds": _time(ours),
-                "M tokens/s": _number(ours["tokens"] * case.sweeps / ours["seconds"] / 1e6),
-                "Fastest peer": fastest,
-                "Against it": _times(rows.get(fastest, {}).get("seconds"), ours["seconds"]),
-                "Against Mallet": _times(rows["mallet"].get("seconds"), ours["seconds"]),
-                "Against the study": _times(rows["study"].get("seconds"), ours["seconds"]),
-                "LL/token above Mallet's": "" if gain is None else f"{gain:+.3f}",
+def _range(values: list[float], decimals: int, unit: str = "") -> str:
+    """The median and the range. An infinite time is a goal that was not reached."""
+    middle, low, high = (
+        _number(value, decimals, unit) if 0 < value < math.inf else "never"
+        for value in (statistics.median(values), min(values), max(values))
+    )
+    return middle if low == high else f"{middle} ({low} to {high})"
+
+
+def _races(results: Results) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]], dict[str, dict[str, Any]]]]:
+    """For each shape and K: its cells, our result with each seed, and those of the peers that ran to the end."""
+    for case in (case for case in results if (case.tool, case.variant) == (OURS, SEEDS[0])):
+        ours = [results[own] for seed in SEEDS if (own := replace(case, variant=seed)) in results]
+        peers = {tool: results.get(replace(case, tool=tool, variant=""), {}) for tool in PEERS}
+        if peers := {tool: row for tool, row in peers.items() if "seconds" in row}:
+            yield {"Shape": case.shape.partition("-")[0], "K": case.topics}, ours, peers
+
+
+def _to_the_same_likelihood(results: Results) -> Rows:
+    for cells, ours, peers in _races(results):
+        for tool, peer in sorted(peers.items(), key=lambda entry: entry[1]["seconds"]):
+            reached = ([spent for _, spent, score in run["curve"] if score >= peer["held_out"]] for run in ours)
+            seconds = [min(times, default=math.inf) for times in reached]
+            yield cells | {
+                "Peer": tool,
+                "Its seconds": _time(peer),
+                "Its held-out LL/token": _number(peer["held_out"], 3),
+                "Our seconds to that": _range(seconds, 1),
+                "Ratio": _range([peer["seconds"] / spent for spent in seconds], 0, "×"),
             }
 
 
-def _samplers(results: Results) -> Rows:
-    for case, row in results.items():
-        sizes = {"Corpus": case.shape, "K": case.topics, "Sweeps": case.sweeps, "Threads": case.threads}
-        measures = {"Peak MB": _number(row.get("peak_mb")), "LL/token": _number(row.get("ll_per_token"), 3)}
-        yield sizes | {"Tool": case.tool, "Seconds": _time(row)} | measures
+def _equal_sweeps(results: Results) -> Rows:
+    for cells, (ours, *_), peers in _races(results):
+        tool, peer = min(peers.items(), key=lambda entry: entry[1]["seconds"])
+        yield cells | {
+            "Our seconds": _time(ours),
+            "Fastest peer": tool,
+            "Ratio": _times(peer["seconds"], ours["seconds"]),
+            "Held-out LL/token above it": f"{ours['held_out'] - peer['held_out']:+.3f}",
+            "Our default stops at": ours["default_sweeps"],
+        }
 
 
 def _corpora(results: Results) -> Rows:
-    for shape, row in {case.shape: row for case, row in results.items() if "tokens" in row}.items():
-        sizes = {name.title(): _number(row[name]) for name in ("pages", "types", "tokens")}
-        yield {"Corpus": shape, "What it is": SHAPES[shape]} | sizes
+    for shape, row in {case.shape.partition("-")[0]: row for case, row in results.items() if "tokens" in row}.items():
+        sizes = {"Pages": _number(row["pages"]), "Words": _number(row["types"]), "Tokens": _number(row["tokens"])}
+        yield {"Shape": shape, "Drawn from": SHAPES[shape][2]} | sizes
 
 
 def _threads(results: Results) -> Rows:
@@ -68,16 +84,20 @@ def _threads(results: Results) -> Rows:
 
 def _fits(results: Results) -> Rows:
     for case, row in results.items():
-        options = {"--topics": case.topics, "--sweeps": case.sweeps, "--treatment": case.variant}
-        yield {
-            "Corpus": case.shape,
-            "Options": " ".join(f"{flag} {value}" for flag, value in options.items() if value) or "defaults",
-            "Tokens": _number(row["tokens"]),
-            "Seconds": _time(row),
-            "Not training": f"{1 - (row['stages']['train'] + row['stages'].get('pilot', 0)) / row['seconds']:.0%}",
-            "Peak MB": _number(row["peak_mb"]),
-            "Seconds by stage": ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in row["stages"].items()),
-        }
+        if case.variant == SEEDS[0]:
+            runs = [results[own] for seed in SEEDS if (own := replace(case, variant=seed)) in results]
+            seconds, released = [run["seconds"] for run in runs], results.get(replace(case, tool=RELEASE))
+            shares = [100 * spent / released["seconds"] for spent in seconds] if released and case.tool == OURS else []
+            yield {
+                "Corpus": case.shape,
+                "Version": "this" if case.tool == OURS else case.tool,
+                "K": case.topics or "default",
+                "Tokens": _number(row["tokens"]),
+                "Seconds": _range(seconds, 1),
+                "Of the last release's": (shares and _range(shares, 0, "%")) or "",
+                "Peak MB": _number(max(run["peak_mb"] for run in runs)),
+                "Seconds by stage": ", ".join(f"{stage} {spent:.1f}" for stage, spent in row["stages"].items()),
+            }
 
 
 def _steps(results: Results) -> Rows:
@@ -133,19 +153,18 @@ def _commands(results: Results) -> Rows:
 
 
 SECTIONS: dict[str, tuple[str, str, list[Callable[[Results], Rows]]]] = {
-    "train": (
-        "Training",
-        "Equal tokens, sweeps and threads; Σα = 5 and β = 0.01, optimised every 20 sweeps after 50 (tomotopy keeps β "
-        "fixed). Start-up, loading and compilation are left out for all. The time to set up the first counts is in "
-        f"ours and topica's, and not in the others'. Mallet has a heap of {HEAP.upper()}B; topica runs its exact "
-        "sampler. LL/token is Mallet's formula, the collapsed joint log likelihood. Peak memory is that of the "
-        "whole process. A peer marked 'over' was stopped once it was behind another.",
-        [_ratios, _samplers, _corpora],
+    "peers": (
+        "Beside other samplers",
+        "Equal tokens and threads. Peers have Σα = 5 and β = 0.01, optimised every 20 sweeps after 50 (tomotopy keeps "
+        f"β fixed), and Mallet a heap of {HEAP.upper()}B; we have our default schedule. Start-up, loading and "
+        "compilation are left out. A peer that is behind another after a tenth of its sweeps is stopped. Ranges are "
+        "over three seeds of ours.",
+        [_to_the_same_likelihood, _equal_sweeps, _corpora],
     ),
     "threads": ("More threads", "Training alone, as above.", [_threads]),
     "fit": (
         "A whole fit",
-        "`authorless fit` on raw text, from a shell, start-up included. The pilot counts as training.",
+        "`authorless fit` on raw text, from a shell, start-up included, with kernels compiled before.",
         [_fits],
     ),
     "prepare": (
@@ -195,5 +214,9 @@ def markdown(results: Results) -> str:
         f"- {case}: {row['failed'].strip().splitlines()[-1:]}" for case, row in results.items() if "failed" in row
     ]
     blocks += ["## Not measured", "\n".join(failed)] * bool(failed)
-    blocks += ["## Hardware", "Each figure is one run.", *dict.fromkeys(row["machine"] for row in results.values())]
+    blocks += [
+        "## Hardware",
+        "Each figure is one run, unless a range is given.",
+        *dict.fromkeys(row["machine"] for row in results.values()),
+    ]
     return "\n\n".join(filter(None, blocks))

@@ -47,7 +47,7 @@ def completion(phi: Array, alpha: Array, seen: sparse.csr_array, unseen: sparse.
 
 
 def _authorless(corpus: Corpus, case: Case, watch: Stopwatch) -> Steps:
-    compile_kernels(TrainSettings(topics=case.topics))
+    compile_kernels(TrainSettings(topics=case.topics), corpus)
     state = None
     for sweeps in (10, 20, 30, 45, 60, 80, 100, 140, 200, 300, 500, 1000):
         with watch:

@@ -106,17 +106,23 @@ class HostArray(np.ndarray):
 
 @pytest.fixture
 def pretend_gpu(monkeypatch):
-    """An H100 with 10 MB free, on which a launch only compiles its kernel. Gives the PTX of each kernel launched."""
+    """An H100 with 10 MB free, on which a launch builds its kernel as Numba does, but does not load it.
+
+    Gives the code of each kernel launched.
+    """
     pytest.importorskip("numba_cuda", reason="needs numba-cuda, of the 'gpu' extra")
-    from numba import cuda, typeof, types
+    from numba import cuda
+    from numba.cuda.codegen import CUDACodeLibrary
 
     compiled = {}
 
     def launch(kernel, arguments):
-        kinds = tuple(typeof(np.asarray(a) if isinstance(a, HostArray) else a) for a in arguments)
+        kinds = tuple(kernel.typeof_pyval(np.asarray(a) if isinstance(a, HostArray) else a) for a in arguments)
         if (kernel.__name__, kinds) not in compiled:
-            compiled[kernel.__name__, kinds] = cuda.compile_ptx(kernel.py_func, types.void(*kinds), cc=(9, 0))[0]
+            built = cuda.dispatcher._Kernel(kernel.py_func, kinds, **kernel.targetoptions)
+            compiled[kernel.__name__, kinds] = built.library
 
+    monkeypatch.setattr(CUDACodeLibrary, "_ensure_cc", lambda library, cc: (9, 0, "a"))
     context = SimpleNamespace(get_memory_info=lambda: SimpleNamespace(free=1e7))
     monkeypatch.setattr(cuda.dispatcher, "get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
     monkeypatch.setattr(cuda, "is_available", lambda: True)
@@ -127,20 +133,23 @@ def pretend_gpu(monkeypatch):
     return compiled
 
 
-def test_every_launch_compiles_for_an_h100_in_single_precision_and_registers(pretend_gpu):
+def test_every_launch_compiles_and_links_for_an_h100_in_single_precision_and_registers(pretend_gpu):
     from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
 
     try:
         load_nvidia_dynamic_lib("nvvm")
         load_nvidia_dynamic_lib("nvrtc")
+        load_nvidia_dynamic_lib("nvJitLink")
     except DynamicLibNotFoundError:
         pytest.skip("needs NVIDIA's compiler, of the 'gpu' extra")
-    start = train(random_corpus([40]), TrainSettings(topics=1000, sweeps=0))
+    start = train(random_corpus([40]), TrainSettings(topics=1000, sweeps=0, keywords={"a": ["0"]}))
     sampler = gpu.GpuEngine(start, TrainSettings(topics=1000))
     sampler.sweep(1, start.alpha, start.beta)
     sampler.histograms()
-    assert {name for name, _ in pretend_gpu} == {"fill", "move", "sample", "tally"}
-    for ptx in pretend_gpu.values():
+    assert {name for name, _ in pretend_gpu} == {"fill", "move", "put", "sample", "tally"}
+    for library in pretend_gpu.values():
+        assert bytes(library.get_cubin().code).startswith(b"\x7fELF")
+        ptx = library.get_asm_str()
         assert ".target sm_90" in ptx
         assert ".f64" not in ptx
         assert ".local" not in ptx
