@@ -13,7 +13,6 @@ from benchmarks.processes import Stopwatch, measured, own_peak_mb
 Call = tuple[str, list[Any], dict[str, Any]]
 
 PROGRAM = sys.executable, "-m", "authorless"
-SAMPLE = Path(__file__).parents[1] / "src" / "authorless" / "sample" / "classics.jsonl.xz"
 
 
 def measure(case: Case, places: Places, limit: float) -> dict[str, Any]:
@@ -31,10 +30,10 @@ def measure(case: Case, places: Places, limit: float) -> dict[str, Any]:
 
 
 def compile_for(case: Case, places: Places) -> None:
-    """Fit the bundled sample, so that the kernels are in their cache as after any first run."""
+    """Fit a small corpus, so that the kernels are in their cache as after any first run."""
     with TemporaryDirectory() as scratch:
-        options = {"output": Path(scratch) / "run", "topics": case.topics, "sweeps": 5, "pilot_sweeps": 130}
-        _in_shell(("fit", [SAMPLE], options), case.threads, _program(case, places))
+        options = {"output": Path(scratch) / "run", "topics": case.topics, "sweeps": 5, "pilot_sweeps": 10}
+        _in_shell(("fit", [places.shared / "corpora" / "un.jsonl.xz"], options), case.threads, _program(case, places))
 
 
 def _program(case: Case, places: Places) -> Sequence[Any]:

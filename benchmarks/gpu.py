@@ -37,7 +37,7 @@ def verdict(passed, finding):
 
 
 def classics():
-    settings = Settings().changed(treatment="loo-05")
+    settings = Settings().changed(treatment="loo-05", preset="paper")
     sample = Path(__file__).parents[2] / "shared" / "corpora" / "classics.jsonl.xz"
     return pipeline.subsampled(pipeline.prepared(str(sample), settings)).corpus
 
@@ -67,7 +67,9 @@ def source_information(state):
 def quality(corpus, seeds):
     means = {}
     for device in ("cpu", "gpu"):
-        states = (train(corpus, TrainSettings(topics=40, seed=seed, device=device)) for seed in range(seeds))
+        states = (
+            train(corpus, TrainSettings(topics=40, seed=seed, device=device).as_in_papers()) for seed in range(seeds)
+        )
         scores = np.array([(log_likelihood(state), source_information(state)) for state in states])
         means[device], errors = scores.mean(axis=0), sem(scores)
         likelihood, information = (f"{m:.4f} ± {e:.4f}" for m, e in zip(means[device], errors, strict=True))

@@ -35,7 +35,7 @@ class Inputs:
         by_mallet = case.tool == "mallet"
         if case.part in ("fit", "commands"):
             self.raw()
-            if case.part == "fit" and case.variant == "0":
+            if case.part == "fit" and case.variant == "0" and self.shape in ("novels", "paper"):
                 commands.compile_for(case, self.places)
         elif case.part == "formats":
             self.formats()

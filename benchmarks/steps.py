@@ -33,7 +33,7 @@ def measure(case: Case, places: Places, limit: float) -> dict[str, Any]:
 
 def _prepare(case: Case, inputs: Inputs, scratch: Path) -> dict[str, Any]:
     """Like Mallet, it ends with the pruned corpus on disk, and keeps no running text."""
-    settings = Settings().changed(**PAPER | {"page_words": 0}, passages=False)
+    settings = Settings().changed(preset="paper", page_words=0, passages=False)
     with Stopwatch() as watch:
         ModelWriter(scratch).save(pipeline.prepared(inputs.raw_pages() / "pages.tsv", settings))
     return {"seconds": watch.seconds, "peak_mb": own_peak_mb()}

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from support import mallet_state
 
 from authorless.settings import TrainSettings
@@ -40,8 +41,19 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert call(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == ["20", "0"]
 
 
-def test_one_compilation_serves_every_number_of_topics_and_grid():
-    compile_kernels(TrainSettings())
-    for topics, grid in (3, 1), (70, 5), (1000, 2):
-        train(mallet_state().corpus, TrainSettings(topics=topics, grid=grid, sweeps=1))
-    assert len(phases.run_phases.signatures) == len(phases.count_words.signatures) == 1
+def test_an_earlier_versions_cache_is_replaced_if_it_cannot_be_read(tmp_path):
+    (tmp_path / "outer.py").write_text(OUTER)
+    (tmp_path / "inner.py").write_text(INNER.format(2))
+    call(tmp_path)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(index.read_bytes().replace(b"Integer", b"Renamed"))
+    assert [call(tmp_path), call(tmp_path)] == [["20", "0"], ["20", "1"]]
+
+
+@pytest.mark.parametrize("topics", [3, 1000])
+def test_training_needs_no_other_kernels_than_were_compiled_for_it(topics):
+    corpus = mallet_state().corpus
+    compile_kernels(TrainSettings(topics=topics), corpus)
+    compiled = set(phases.run_phases.signatures)
+    train(corpus, TrainSettings(topics=topics + 30, grid=5, sweeps=1))
+    assert set(phases.run_phases.signatures) == compiled
