@@ -126,7 +126,7 @@ class TopicModel(_OnDocuments):
             self.model_ = Model(pipeline.trained(pipeline.cleaned(pipeline.prepared(documents, settings))))
         state, known = self.model_.state, self.model_.corpus.vocabulary
         words = pl.Series(settings.prepare.vocabulary, dtype=pl.String) if self._on_counts else known
-        weights = state.phi() * (state.topic_tokens + len(known) * state.beta)[:, None]
+        weights = state.phi() * (state.topic_tokens + len(known) * state.priors.beta)[:, None]
         # A column of which no token was trained on has no weight.
         self.components_ = np.pad(weights, ((0, 0), (0, 1)))[:, positions(words, known)]
         self.vocabulary_ = words.to_numpy()
@@ -144,7 +144,7 @@ class TopicModel(_OnDocuments):
         if self._on_counts:
             given["vocabulary"] = self.vocabulary_.tolist()
         table = self.model_.infer(documents, sources=sources, **given)
-        shares, alpha = table.select(self.get_feature_names_out().tolist()).to_numpy(), self.model_.state.alpha
+        shares, alpha = table.select(self.get_feature_names_out().tolist()).to_numpy(), self.model_.state.priors.alpha
         return np.where(np.isnan(shares), alpha / alpha.sum(), shares)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

@@ -22,6 +22,6 @@ def audited(model: Assignments | Distributions, documents: Documents, settings: 
         notes += (f"{idle:,} of the corpus's {len(corpus.documents):,} documents have no token in the model.",)
     if len(corpus.sources()) < 2:
         notes += ("The corpus has fewer than two sources, so no topic is source-specific. Name them with --source.",)
-    priors = {"alpha_sum": np.clip(state.alpha.sum(), 1e-6, 1e6), "beta": np.clip(state.beta, 1e-6, 1e3)}
+    priors = {"alpha_sum": np.clip(state.priors.alpha_sum, 1e-6, 1e6), "beta": np.clip(state.priors.beta, 1e-6, 1e3)}
     settings = settings.changed(treatment="none", topics=state.topic_count, sweeps=0, **priors)
     return Job(corpus, settings, NO_RATES, state, notes=notes, imported=state.sha256())

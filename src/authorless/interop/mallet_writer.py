@@ -68,22 +68,22 @@ class MalletWriter:
             }
             return lines(pl.DataFrame(columns), " ")
 
-        alphas = "".join(f"{alpha!r} " for alpha in state.alpha.tolist())
-        head = f"#doc source pos typeindex type topic\n#alpha : {alphas}\n#beta : {float(state.beta)!r}\n"
+        alphas = "".join(f"{alpha!r} " for alpha in state.priors.alpha.tolist())
+        head = f"#doc source pos typeindex type topic\n#alpha : {alphas}\n#beta : {state.priors.beta!r}\n"
         write_parts(path, render, zip(corpus.shards), head)
 
     def write_topic_keys(self, path: Path) -> None:
         """Each topic's α and top words."""
         listed = dict(self._diagnostics.words.group_by("topic").agg((pl.col("word") + " ").str.join()).iter_rows())
-        alphas = (f"{alpha:.5f}".rstrip("0").rstrip(".") for alpha in self.state.alpha)
+        alphas = (f"{alpha:.5f}".rstrip("0").rstrip(".") for alpha in self.state.priors.alpha)
         write_text(path, "".join(f"{k}\t{alpha}\t{listed.get(k, '')}\n" for k, alpha in enumerate(alphas)))
 
     def write_doc_topics(self, path: Path) -> None:
         """θ of the trained tokens, in the dense layout."""
         pages, ids = np.flatnonzero(self.corpus.lengths), mallet_ids(self.corpus, reversible=True)
         shares, step = (
-            Shares.from_counts(self.state.page_topic, self.state.alpha),
-            CHUNK_CELLS // 4 // len(self.state.alpha),
+            Shares.from_counts(self.state.page_topic, self.state.priors.alpha),
+            CHUNK_CELLS // 4 // len(self.state.priors.alpha),
         )
 
         def render(start: int) -> bytes:

@@ -55,7 +55,7 @@ def coherence(state: State, top: int = TOP_WORDS) -> Array:
     An empty topic scores NaN.
     """
     words = TopWords.of(state, top)
-    terms = coherence_terms(topic_pages(state, words), state.beta)
+    terms = coherence_terms(topic_pages(state, words), state.priors.beta)
     return np.where(state.topic_tokens > 0, terms.sum((1, 2), where=_pairs(words)), np.nan)
 
 

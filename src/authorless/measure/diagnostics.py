@@ -84,7 +84,7 @@ def _padded_coherence(state: State, words: TopWords, together: Array, top: int) 
     ranks[words.topic, words.rank] = words.rank
     topics = np.arange(state.topic_count)[:, None, None]
     padded = np.pad(together, ((0, 0), (0, 1), (0, 1)))[topics, ranks[:, :, None], ranks[:, None, :]]
-    return np.tril(coherence_terms(padded, state.beta), -1)
+    return np.tril(coherence_terms(padded, state.priors.beta), -1)
 
 
 def _over_pages(state: State) -> tuple[Array, dict[str, Array]]:
@@ -102,7 +102,7 @@ def _over_pages(state: State) -> tuple[Array, dict[str, Array]]:
 def _page_sums(state: State, counts: sparse.csr_array) -> Array:
     topic, page, lengths = counts.indices, rows_of(counts), counts.sum(axis=1)
     # Added in Mallet's order, so that a share of exactly 0.5 falls on the same side.
-    theta = (state.alpha[topic] + counts.data) / (np.cumsum(state.alpha)[-1] + lengths[page])
+    theta = (state.priors.alpha[topic] + counts.data) / (np.cumsum(state.priors.alpha)[-1] + lengths[page])
     largest = topic == np.ravel(counts.argmax(axis=1))[page]
     terms = entr(counts.data / state.topic_tokens[topic]), None, largest, theta >= 0.02, theta >= 0.3, theta >= 0.5
     return np.stack([np.bincount(topic, term, state.topic_count) for term in terms])

@@ -50,7 +50,7 @@ def _key_term_counts(state: State, top: int) -> sparse.csr_array:
 
 
 def _main_topics(state: State) -> Array:
-    return _best_columns(state.page_topic, state.alpha)
+    return _best_columns(state.page_topic, state.priors.alpha)
 
 
 def _best_columns(rows: sparse.csr_array, offset: Array, weights: Array | None = None) -> Array:

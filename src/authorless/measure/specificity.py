@@ -10,11 +10,11 @@ from authorless.data.state import State
 def page_entropy(state: State) -> Array:
     """−Σ_k θ_dk ln θ_dk of each page, in nats, with θ smoothed by α. NaN for a page that was not trained on."""
     counts, lengths = state.page_topic, state.corpus.lengths
-    alpha = state.alpha[counts.indices]
+    alpha = state.priors.alpha[counts.indices]
     # Only a page's own topics differ from the prior's term, so no dense table is needed.
     own = xlogy(counts.data + alpha, counts.data + alpha) - xlogy(alpha, alpha)
-    weighted = np.bincount(rows_of(counts), own, len(lengths)) + xlogy(state.alpha, state.alpha).sum()
-    size = lengths + state.alpha.sum()
+    weighted = np.bincount(rows_of(counts), own, len(lengths)) + xlogy(state.priors.alpha, state.priors.alpha).sum()
+    size = lengths + state.priors.alpha_sum
     return np.where(lengths > 0, np.log(size) - weighted / size, np.nan)
 
 

@@ -66,7 +66,9 @@ class NewDocuments:
     def page_shares(self) -> Shares:
         """Each page's topic shares."""
         counts = [infer_counts(self.state, word, offsets, seed=self.seed) for _, word, offsets in self._counted()]
-        return Shares.from_counts(sparse.vstack(counts, format="csr"), self.state.alpha).regrouped(self.grouping.target)
+        return Shares.from_counts(sparse.vstack(counts, format="csr"), self.state.priors.alpha).regrouped(
+            self.grouping.target
+        )
 
     @cached_property
     def summary(self) -> dict[str, int]:

@@ -234,7 +234,11 @@ class Results:
             **flagged,
             "log_likelihood_per_token": log_likelihood(state),
             "state_sha256": state.sha256(),
-            "priors": {"alpha_sum": float(state.alpha.sum()), "alpha": state.alpha.tolist(), "beta": float(state.beta)},
+            "priors": {
+                "alpha_sum": state.priors.alpha_sum,
+                "alpha": state.priors.alpha.tolist(),
+                "beta": state.priors.beta,
+            },
             "baseline": before,
             "settings": self.settings.stored(),
             "edits": [edit.options() for edit in self.job.edits],
