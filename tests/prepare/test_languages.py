@@ -99,7 +99,7 @@ def test_an_acronym_can_be_kept_without_its_function_word(prepared, pages):
 
 
 def test_a_doubtful_word_goes_only_where_it_is_spread_like_grammar(prepared, classics):
-    text = classics[0][:200_000]
+    text = " ".join(classics[:2])
     assert "well" not in prepared([text]).vocabulary
     assert "well" in prepared([text, *["The well was dug, and the well ran dry. " * 30] * 6]).vocabulary
 
@@ -132,3 +132,13 @@ def test_real_corpora_lose_their_grammar_and_keep_their_subjects(prepared, share
 def test_english_subjects_that_are_german_grammar_make_no_german(prepared):
     corpus = prepared(["The man in the hat went to war to die"] * 9)
     assert (corpus.preparation.languages, corpus.vocabulary.to_list()) == (("en",), "man hat went war die".split())
+
+
+def test_the_grammar_of_quotations_goes_but_not_its_english_namesakes(prepared, classics):
+    texts = [f"{text[n : n + 1500]} The son had a car." for text in classics for n in range(0, 45_000, 1500)]
+    texts[:4] = [f"{text} Elle est dans les bras de son frère, et je ne sais pas." for text in texts[:4]]
+    corpus = prepared(texts, min_docs=2)
+    assert corpus.preparation.languages == ("en",)
+    assert not {"elle", "est", "dans", "les", "pas"} & set(corpus.vocabulary)
+    assert {"son", "car", "frère"} <= set(corpus.vocabulary)
+    assert "quoted French" in corpus.preparation.notes[0]

@@ -26,7 +26,7 @@ THEMES = {
 
 
 def posts(classics, count=4000):
-    words, rng = classics[0].split(), np.random.default_rng(0)
+    words, rng = " ".join(classics).split(), np.random.default_rng(0)
     ends = np.cumsum(rng.integers(8, 31, count))
     return [
         " ".join(words[first:end]) + " @someone http://t.co/x1" for first, end in zip([0, *ends], ends, strict=False)

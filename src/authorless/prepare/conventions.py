@@ -100,6 +100,9 @@ def _notes(preparation: Preparation, sample: PageSample) -> Iterator[str]:
             "No language's function words were found in the text, so none were removed. "
             "If it has them, name its language with --language, or give a --stoplist."
         )
+    for code in sorted(preparation.function_words.keys() - {UNKNOWN, *preparation.languages}):
+        quoted = commonest.filter(among(commonest, preparation.function_words[code]))
+        yield f"Function words that stand mainly in quoted {language_name(code)} were removed: {listing(quoted, 8)}."
     if broad := [language_name(code) for code in preparation.languages if function_words(code).broad]:
         yield (
             f"The list for {series(broad)} is a general one, so its longer words were removed only if they are spread "

@@ -187,7 +187,10 @@ def _is_language(sample: PageSample, listed: Array, code: str) -> bool:
 
 
 def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[str, Array]:
-    """For each language, a mask of the words to remove. If the lists leave much grammar, `UNKNOWN` has the rest."""
+    """For each language, and any that is quoted, a mask of the words to remove.
+
+    If the lists leave much grammar, `UNKNOWN` has the rest.
+    """
     sure, doubtful = sample.listed(languages, sure=True), sample.listed(languages, sure=False)
     confirmed = _spread_like_grammar(sample, np.logical_or.reduce(doubtful))
     found = dict(zip(languages, sure | (doubtful & confirmed), strict=True))
@@ -195,7 +198,28 @@ def find_function_words(sample: PageSample, languages: Sequence[str]) -> dict[st
     trusted = languages and not function_words(languages[0]).broad and listed[sample.ranking[:20]].sum() > 10
     if not trusted and (guessed := _short_and_everywhere(sample) & ~listed).any():
         found[UNKNOWN] = guessed
-    return found
+    return found | (_quoted(sample, listed) if trusted else {})
+
+
+def _quoted(sample: PageSample, known: Array) -> dict[str, Array]:
+    """The grammar of languages that are only quoted, which would otherwise make a topic: French in a German novel.
+
+    A quotation is a page with six of a language's function words, if under 5% of the pages are such. A word goes if a
+    third of its tokens are on those pages, which no word of the corpus's own language comes near.
+    """
+    codes, found = [code for code in listed_languages() if not function_words(code).broad], {}
+    foreign = sample.listed(codes, sure=True) & ~known
+    while True:
+        quoting = sample.hits(foreign, distinct=True) >= 6
+        quoting &= quoting.mean(axis=0) < 0.05
+        there = (sparse.csr_array(quoting.T.astype(int)) @ sample.counts).multiply(sparse.csr_array(foreign)).tocoo()
+        gathered = there.data >= np.maximum(3, sample.tokens[there.col] / 3)
+        words = np.bincount(there.row[gathered], minlength=len(codes))
+        if words.max() < 6:
+            return found
+        best = int(words.argmax())
+        found[codes[best]] = np.isin(np.arange(len(known)), there.col[gathered & (there.row == best)])
+        foreign &= ~foreign[best]
 
 
 def _spread_like_grammar(sample: PageSample, candidates: Array, least: float = EVEN) -> Array:
