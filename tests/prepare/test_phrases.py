@@ -48,8 +48,8 @@ def test_of_overlapping_pairs_the_stronger_is_joined(with_phrases, pages):
 
 
 def test_common_words_are_joined_only_to_words_that_need_them(prepared, classics):
-    words = set(prepared(classics, phrases=True).vocabulary)
-    assert {"frank_churchill", "captain_wentworth"} & words
+    words = set(prepared(classics, phrases=True, stoplist="none").vocabulary)
+    assert {"chancery_lane", "new_york"} <= words
     assert not {"more_than", "had_been", "could_not"} & words
 
 

@@ -207,7 +207,7 @@ def _quoted(sample: PageSample, known: Array) -> dict[str, Array]:
     A quotation is a page with six of a language's function words, if under 5% of the pages are such. A word goes if a
     third of its tokens are on those pages, which no word of the corpus's own language comes near.
     """
-    codes, found = [code for code in listed_languages() if not function_words(code).broad], {}
+    codes, found = [code for code in listed_languages() if not function_words(code).broad], dict[str, Array]()
     foreign = sample.listed(codes, sure=True) & ~known
     while True:
         quoting = sample.hits(foreign, distinct=True) >= 6
