@@ -18,6 +18,7 @@ from authorless.run.job import Job, timing
 from authorless.run.keywords import all_keywords, sparing_keywords, with_keywords, with_known_keywords
 from authorless.run.memory import require_memory
 from authorless.runtime import progress
+from authorless.runtime.errors import UserError
 from authorless.settings import Settings, TreatSettings
 from authorless.settings.prepare import PAPER
 from authorless.settings.train import USUAL_TOPICS
@@ -138,6 +139,8 @@ def edited(job: Job, treatments: TreatSettings, in_place: bool = False) -> Job:
     """Treat a trained job. Every surviving token keeps its topic."""
     assert job.state is not None
     assert job.rates is not None
+    if treatments.thin_common is not None:
+        raise UserError("--thin-common shapes the topics while they are trained. Give it to fit, and not to edit.")
     asked = replace(job.settings, treat=treatments)
     names = "dedupe", "stoplist", "stem", "treatment", "keep"
     changes = {name: value for name in names if (value := asked.stored()[name]) not in (None, "none")}

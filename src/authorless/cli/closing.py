@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 SHOWN_TOPICS, SHOWN_WORDS, SHOWN_SOURCES = 50, 8, 8
 SHOWN_BEFORE, SHOWN_AFTER = 4, 12
+LEAST_WORKS = 5  # of a decade, for it to count as a theme's peak
 THINNED_AS = {"common": "as common words", "thinned": "as over-used by a source"}
 
 
@@ -62,26 +63,31 @@ def say_results(results: "Results", folder: Path) -> None:
 
 
 def say_before_and_after(results: "Results") -> None:
-    """Print, on one screen, topics that sources had to themselves without subsampling, and the themes found with it."""
+    """Print, on one screen, topics that authors had to themselves without subsampling, and the themes found with it."""
     import polars as pl
 
     from authorless.measure.words import first_words
 
     assert results.baseline is not None
-    say("")
+    words, topics = first_words("words", SHOWN_WORDS - 2), len(results.topics)
     before = results.baseline.listed.filter("source_specific")
     owned = before.unique("major_source", keep="first", maintain_order=True).head(SHOWN_BEFORE)
-    show(
-        owned.select(first_words("words", SHOWN_WORDS - 2), mostly="major_source"),
-        f"Before: in ordinary LDA, {len(before)} of {len(results.baseline.topics)} topics belong to one author",
-    )
+    say(f"\nBefore: in ordinary LDA, {len(before)} of {topics} topics belong to one author.", "bold")
+    show(owned.select(words, author="major_source"))
     themes = results.topics.filter(kind="theme")
-    clearest, sources = themes.sort("cohesion", descending=True).head(SHOWN_AFTER), results.sources
-    leaders = [sources["source"][sources[f"topic_{topic}"].arg_max() or 0] for topic in clearest["topic"]]
-    show(
-        clearest.select(first_words("words", SHOWN_WORDS - 2), most_in=pl.Series(leaders, dtype=pl.String)),
-        f"After: {results.summary['source_specific_topics']} do, and {len(themes)} are themes that authors share",
+    clearest = themes.sort("cohesion", descending=True).head(SHOWN_AFTER)
+    shares = [pl.col(f"topic_{topic}") for topic in clearest["topic"]]
+    decades = results.documents.group_by(decade=pl.col("year").cast(pl.Int64) // 10 * 10).agg(
+        pl.len(), *((share * pl.col("tokens")).sum() / pl.sum("tokens") for share in shares)
     )
+    decades = decades.filter(pl.col("len") >= LEAST_WORKS).with_columns(pl.format("{}s", "decade"))
+    leaders = {
+        name: pl.Series([table.top_k(1, by=share)[column].item() for share in shares], dtype=pl.String)
+        for name, table, column in (("most_in", results.sources, "source"), ("peak", decades, "decade"))
+    }
+    left = results.summary["source_specific_topics"]
+    say(f"After: {left} of {topics} belong to one author, and {len(themes)} are themes, such as these.", "bold")
+    show(clearest.select(words, **leaders))
 
 
 def say_outcome(results: "Results") -> None:

@@ -16,7 +16,7 @@ from authorless.settings import STAGES, ComputeSettings, PrepareSettings, ReadSe
 
 @with_options(PrepareSettings, TreatSettings, TrainSettings, ComputeSettings)
 def demo(output: Output = Path("demo-run"), overwrite: Overwrite = False, **options: Any) -> None:
-    """Model bundled excerpts of 97 novels by 33 authors, with and without subsampling.
+    """Model bundled excerpts of 96 novels by 33 authors, with and without subsampling.
 
     Example: authorless demo -o demo-run
     """

@@ -47,7 +47,7 @@ def demo(
     settings: Settings = DEFAULTS,
     **options: Unpack[FitOptions],
 ) -> Model:
-    """Model excerpts of 97 English novels by 33 authors, with and without subsampling. Takes the options of `fit`."""
+    """Model excerpts of 96 English novels by 33 authors, with and without subsampling. Takes the options of `fit`."""
     with resources.as_file(SAMPLE) as sample:
         return _fitted(sample, output, baseline, overwrite, settings.changed(time=settings.read.time or "year"))
 

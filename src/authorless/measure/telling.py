@@ -52,7 +52,7 @@ class Telling:
             best, relevance = _most_relevant(count, state.corpus.word_counts[word], least)
             first = np.arange(len(best))[:FIRST_WORDS]
             if len(best) > 1:
-                together = _across_sources(quarters, word[best])
+                together = _across_sources(*quarters, word[best])
                 if not one_source[topic]:
                     first = _closest(together, relevance, count[best], least)
                 cohesion[topic] = together[np.ix_(first, first)].sum() / (len(first) * (len(first) - 1))
@@ -71,10 +71,10 @@ def _most_relevant(count: Array, overall: Array, least: float) -> tuple[Array, A
     return best, relevance[best]
 
 
-def _quarters(corpus: Corpus) -> list[sparse.csc_array]:
-    """Which words stand on which pages, thinned ones too, in four tables that share no source.
+def _quarters(corpus: Corpus) -> tuple[sparse.csc_array, Array]:
+    """Which words stand on which pages, thinned ones too, in four blocks that share no source; and each one's pages.
 
-    With fewer than four sources they share no document, and with fewer documents no page.
+    The blocks lie along the table's diagonal. With too few sources they share no document, or at least no page.
     """
     for unit in corpus.sources().of_page + 1, corpus.page_document, np.arange(corpus.page_count):
         sizes = np.bincount(unit, corpus.lengths)
@@ -90,13 +90,14 @@ def _quarters(corpus: Corpus) -> list[sparse.csc_array]:
         return tally(page[chosen], word[chosen], (len(shard.lengths), len(corpus.vocabulary))).astype(bool)
 
     pages = sparse.vstack(list(parallel.each(present, zip(corpus.prepared.shards), local=True)), format="csr")
-    return [pages[np.flatnonzero(read & (quarter == number))].tocsc() for number in range(4)]
+    tables = [pages[np.flatnonzero(read & (quarter == number))] for number in range(4)]
+    return sparse.block_diag(tables, format="csc"), np.array([table.shape[0] for table in tables])
 
 
-def _across_sources(quarters: list[sparse.csc_array], words: Array) -> Array:
+def _across_sources(quarters: sparse.csc_array, pages: Array, words: Array) -> Array:
     """The NPMI of each two words in the half of the corpus where it is lower, as a mean over three ways to halve it."""
-    tables = [quarter[:, words].astype(np.int32) for quarter in quarters]
-    shared, pages = np.stack([(table.T @ table).toarray() for table in tables]), np.array([t.shape[0] for t in tables])
+    table = quarters[:, (np.arange(4)[:, None] * (quarters.shape[1] // 4) + words).ravel()].astype(np.int32)
+    shared = np.einsum("qiqj->qij", (table.T @ table).toarray().reshape(4, len(words), 4, len(words)))
     halves = np.array([[[0, 1], [2, 3]], [[0, 2], [1, 3]], [[0, 3], [1, 2]]])
     shared, pages = shared[halves].sum(axis=2), pages[halves].sum(axis=2)
     scores = np.where(shared >= LEAST_PAGES, normalised_pmi(shared / np.maximum(pages, 1)[..., None, None]), 0)

@@ -1,6 +1,6 @@
-"""The bundled sample: excerpts of 97 English novels, 1839-1929, by 33 authors."""
+"""The bundled sample: excerpts of 96 English novels, 1839-1929, by 33 authors."""
 
 from importlib import resources
 
 SAMPLE = resources.files(__name__) / "novels.jsonl.xz"
-CREDIT = "Public-domain excerpts from 100 English Novels, compiled by the Computational Stylistics Group."
+CREDIT = "Excerpts, 1839-1929, from the Computational Stylistics Group's 100 English Novels."
