@@ -46,6 +46,11 @@ def thinning(results: Results) -> Treatment:
     return Treatment.named(next((name for name in names if name != "none"), "cp-05"))
 
 
+def _summed(entries: pl.DataFrame, by: str) -> pl.DataFrame:
+    """Each word's `count` by another column, the largest first."""
+    return entries.group_by("word", by).agg(pl.sum("count")).sort("count", "word", by, descending=[True, False, False])
+
+
 class WordAccounts:
     """What became of every word of the input. After stemming, a word is a stem with all its forms."""
 
@@ -76,8 +81,8 @@ class WordAccounts:
         """Every `word`, the commonest first: its `count`, the uses `trained` on, the main `fate` of the others."""
         count, lost = pl.col("count"), pl.col("fate") != _TRAINED
         briefly = {name: reason.split(";")[0] for name, reason in reasons(self.results.corpus.preparation).items()}
-        table = self.entries.sort("count", descending=True, maintain_order=True).group_by("word")
-        table = table.agg(
+        by_word = self.entries.sort("count", descending=True, maintain_order=True).group_by("word")
+        table = by_word.agg(
             count=count.sum().replace(0, None),
             trained=count.filter(~lost).sum(),
             fate=pl.col("fate").filter(lost).first(),
@@ -95,24 +100,14 @@ class WordAccounts:
         """`words`, `word_losses`, `word_forms`, `word_rates`, `word_sources` and `word_topics`, for some words."""
         results, chosen = self.results, pl.col("word").is_in(words.implode())
         entries, why = self.entries.filter(chosen), reasons(results.corpus.preparation)
-        most_first = {"by": ["count", "word"], "descending": [True, False], "maintain_order": True}
-        losses = (
-            entries.filter(pl.col("fate") != _TRAINED)
-            .group_by("word", "fate", maintain_order=True)
-            .agg(pl.sum("count"))
-        )
-        forms = entries.group_by("word", "form", maintain_order=True).agg(pl.sum("count"))
-        columns = results.corpus.catalogue.source_columns
-        rates = [
-            word_rates(
-                results.job.whole.corpus, results.removed, thinning(results), words, RATE_ROWS // len(columns), c
-            )
-            for c in columns
-        ]
+        losses = _summed(entries.filter(pl.col("fate") != _TRAINED), "fate")
+        corpus, treatment = results.job.whole.corpus, thinning(results)
+        columns = corpus.catalogue.source_columns
+        rates = [word_rates(corpus, results.removed, treatment, words, RATE_ROWS // len(columns), c) for c in columns]
         return {
             "words": self.words.filter(chosen),
-            "word_losses": losses.select("word", "count", why=pl.col("fate").replace(why)).sort(**most_first),
-            "word_forms": forms.filter((pl.col("form") != pl.col("word")).any().over("word")).sort(**most_first),
+            "word_losses": losses.select("word", "count", why=pl.col("fate").replace(why)),
+            "word_forms": _summed(entries, "form").filter((pl.col("form") != pl.col("word")).any().over("word")),
             "word_rates": pl.concat(each.words for each in rates),
             "word_sources": pl.concat(each.sources for each in rates),
             "word_topics": word_topics(results.whole, words, max(TOPIC_ROWS // max(len(words), 1), 1)),

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from authorless.data.arrays import Array
+from authorless.data.arrays import Array, offsets_of
 from authorless.data.corpus import Corpus
 from authorless.measure.word_rates import PER
 from authorless.reports import groups
@@ -79,33 +78,22 @@ class Concordance:
     def _lines(self, some: slice, context: int) -> pl.DataFrame:
         corpus, starts, rows = self._corpus, self._index.starts, []
         pages = np.searchsorted(starts, self._starts[some], side="right") - 1
-        needed = [p for p in np.unique(pages[:, None] + [-1, 0, 1]).tolist() if 0 <= p < corpus.page_count]
+        # A line reaches into the pages on either side, if they are of its document.
+        document = np.append(corpus.page_document, -1)
+        around = [[p for p in (page - 1, page, page + 1) if document[p] == document[page]] for page in pages.tolist()]
+        needed = sorted({page for near in around for page in near})
         assert corpus.prepared.text is not None
         texts = dict(zip(needed, corpus.prepared.text.of(needed), strict=True))
         places = dict(zip(needed, term_places(list(texts.values())), strict=False))
-        for page, start, length in zip(pages.tolist(), self._starts[some], self._lengths[some], strict=True):
-            before, after = (
-                texts[p] if self._document[p] == self._document[page] else "" for p in (page - 1, page + 1)
-            )
-            text, first, last = texts[page] + after, start - starts[page], start + length - 1 - starts[page]
-            at, beyond = int(places[page][first, 0]), last - len(places[page])
-            # A phrase may run on to the next page.
-            end = (
-                places[page][last, 1]
-                if beyond < 0
-                else len(texts[page]) + places[page + 1][: beyond + 1, 1].max(initial=0)
-            )
+        for page, near, position, length in zip(pages, around, self._starts[some], self._lengths[some], strict=True):
+            origins = offsets_of(np.array([len(texts[p]) for p in near]))
+            terms = np.concatenate([places[p] + origin for p, origin in zip(near, origins, strict=False)])
+            matched = terms[position - starts[near[0]] :][:length]
+            start, end, text = int(matched[0, 0]), int(matched[-1, 1]), "".join(texts[p] for p in near)
             reach = 3 * context  # white space shrinks
-            left = _SPACE.sub(
-                " ", (before[-reach:] + text[max(at - reach, 0) : at]) if at < reach else text[at - reach : at]
-            )
-            right = _SPACE.sub(" ", text[end : end + reach])
-            rows.append((at, end - at, left[-context:], _SPACE.sub(" ", text[at:end]), right[:context]))
+            parts = text[max(start - reach, 0) : start], text[start:end], text[end : end + reach]
+            before, match, after = (_SPACE.sub(" ", part) for part in parts)
+            rows.append((start - origins[near.index(page)], end - start, before[-context:], match, after[:context]))
         documents, numbers = corpus.page_document[pages], pl.Series("page", corpus.page_number[pages])
         table = pl.DataFrame(rows, _SCHEMA, orient="row")
         return table.with_columns(numbers, citations(corpus.documents[documents], numbers), row=documents)
-
-    @cached_property
-    def _document(self) -> Array:
-        """Each page's document, and then one that matches none, for the pages before the first and after the last."""
-        return np.append(self._corpus.page_document, -1)

@@ -106,9 +106,9 @@ class _Endpoints:
         return _json(self._session.state())
 
     def contents(self, _: Request) -> Response:
-        _, contents, revision = self._session.shown()
-        facts = contents.facts | {"folder": self._session.where}
-        return _json({"facts": facts, "tables": packed(contents.tables), "revision": revision})
+        shown = self._session.shown()
+        facts = shown.contents.facts | {"folder": self._session.where}
+        return _json({"facts": facts, "tables": packed(shown.contents.tables), "revision": shown.revision})
 
     def answer(self, name: str) -> Callable[[Request], Response]:
         return lambda request: _json(getattr(self._current(), name)(_choices(request)))

@@ -71,7 +71,7 @@ class Session:
             self.run, self.where = live, f"the run folder {live.folder}"
         else:
             model = as_model(run)
-            copy = Model(model.job, model.baseline and model.baseline.job)
+            copy = Model(model.job, model.baseline.job if model.baseline else None)
             atexit.register((home := scratch_folder()).cleanup)  # not on closing: the changed model still needs it
             self.run = LiveRun(copy.save(Path(home.name, "run")))
             self.where = "a temporary folder; to keep them, save the workbench’s model"
@@ -104,9 +104,8 @@ class Session:
                 elif job.edits == measured.model.job.edits:
                     self._shown = measured._replace(model=model)
                 else:
-                    self._shown = Shown(
-                        model, mended(measured.contents, measured.model.job, job), f"{version_of(job)} for now"
-                    )
+                    contents = mended(measured.contents, measured.model.job, job)
+                    self._shown = Shown(model, contents, f"{version_of(job)} for now")
             assert self._shown is not None
             return self._shown
 
@@ -134,7 +133,8 @@ class Session:
         while not self._closing.wait(wait):
             began = time.monotonic()
             with suppress(UserError, OSError):  # a run that is being replaced cannot be read; the page is told
-                if seen == (seen := self.run.journal.version):
+                before, seen = seen, self.run.journal.version
+                if before == seen:
                     self._catch_up()
                     if shows_passages(model := self.run.model):
                         self._indexing(model)
@@ -147,9 +147,8 @@ class Session:
                 self._settle(model, Contents.of(model))
                 release_mapped()
             if self.run.tables_are_stale:
-                self._trouble = "Saved. The tables will follow once another command is done." * (
-                    not self.run.write_tables()
-                )
+                written = self.run.write_tables()
+                self._trouble = "" if written else "Saved. The tables will follow once another command is done."
                 release_mapped()
         except (UserError, OSError) as error:
             self._trouble = f"Saved, but the tables could not be written: {error}"

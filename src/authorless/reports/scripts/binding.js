@@ -54,7 +54,10 @@ function repeat(element, items) {
   // Rows that have not changed keep their elements, and with them the reader's focus and selection.
   const [before, now] = [element.showing, JSON.stringify(rows)];
   element.showing = now;
-  if (now !== before) element.replaceChildren(...rows.map((row) => fill(element.template.cloneNode(true), row, rows)));
+  if (now === before) return;
+  const chosen = element.matches("[data-asks] select") && element.value;
+  element.replaceChildren(...rows.map((row) => fill(element.template.cloneNode(true), row, rows)));
+  if (chosen) element.value = chosen;
 }
 
 function outline(values) {

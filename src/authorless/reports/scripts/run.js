@@ -12,26 +12,30 @@ import { announce, connect, saveTyping } from "./workbench.js";
 const views = new Map([...document.querySelectorAll("[data-view]")].map((view) => [view.dataset.view, view]));
 let turn = 0; // an answer that comes after a later one was asked for is not shown
 let arriving = false;
+let stepping;
 
 function showChoices(view, data) {
   for (const control of view.querySelectorAll("[name]")) {
     const isTyping = control === document.activeElement && control.matches("textarea, input:not([type=radio])");
+    if (control.form && !arriving) continue; // the reader may be filling it in
     if (control.type === "radio") control.checked = control.value === data[control.name];
     else if (!isTyping && control.name in data) control.value = data[control.name] ?? "";
   }
+  view.topic = data.topic; // the address may name the next one already
 }
 
 /** Go to where the reader was in this view, or else to the part that the address names, or to the top. */
 function settle(view, target) {
   const section = view.dataset.view === "overview" && here().key && document.getElementById(here().key);
   const focused = view.querySelector("[data-first]:placeholder-shown") ?? (section || view).querySelector("h1, h2");
-  if (!view.contains(document.activeElement) || !document.activeElement.closest("form, .steps"))
-    focused?.focus({ preventScroll: true });
+  const isAsking = view.contains(document.activeElement) && document.activeElement.closest("form");
+  // The link that led to another page on a topic has been replaced, and its successor takes the focus.
+  const step = stepping && view.querySelector(`.steps [rel=${stepping}]`);
+  if (!isAsking) (step || focused)?.focus({ preventScroll: true });
   const place = history.state?.place;
-  if (place !== undefined && !target) scrollTo(0, place);
-  else if (target || section)
-    (target || section).scrollIntoView({ block: target?.matches("strong") ? "center" : "start" });
-  else scrollTo(0, 0);
+  if (target) target.scrollIntoView({ block: target.matches("strong") ? "center" : "start" });
+  else if (section && place === undefined) section.scrollIntoView();
+  else scrollTo(0, place ?? 0);
 }
 
 async function show() {
@@ -62,7 +66,7 @@ async function show() {
   const later = arriving && history.state?.place && (await data.later); // the place may lie below it
   if (mine !== turn) return;
   if (later) fill(view, { ...data, ...later });
-  if (arriving) settle(view, target || null);
+  if (arriving) settle(view, target);
   arriving = false;
   const rest = await data.later;
   if (mine !== turn) return;
@@ -96,8 +100,8 @@ for (const control of document.querySelectorAll("[name]:not(form *)")) {
 }
 for (const box of document.querySelectorAll(".naming > [name]")) {
   const keep = (text) => {
-    if (run.served) return saveTyping(box, Number(here().key));
-    remember(box.name, here().key, text);
+    if (run.served) return saveTyping(box, views.get("topic").topic);
+    remember(box.name, views.get("topic").topic, text);
     show();
   };
   box.oninput = () => keep(box.value);
@@ -119,6 +123,7 @@ addEventListener("beforeunload", keepPlace);
 addEventListener(
   "click",
   ({ target }) => {
+    stepping = target.closest(".steps a")?.rel;
     if (target.closest("a, svg")) keepPlace();
     if (target.closest("a")?.hash !== location.hash || !location.hash) return;
     history.replaceState(null, ""); // a link to the present view goes to its beginning

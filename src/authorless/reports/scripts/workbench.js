@@ -175,7 +175,7 @@ export async function connect() {
   addEventListener("click", ({ target }) => actions[target.dataset?.does]?.(target.value));
   addEventListener("pagehide", () => [...waiting.values()].map(({ send }) => send(true)));
   document.getElementById("merging").onsubmit = ({ target }) =>
-    change({ action: "merge", topics: [Number(here().key), Number(target.other.value)] });
+    change({ action: "merge", topics: [target.closest("article").topic, Number(target.other.value)] });
   for (const form of document.querySelectorAll(".narrowing")) {
     form.onsubmit = () => {
       const condition = form.field.value + form.sign.value + form.wanted.value;
