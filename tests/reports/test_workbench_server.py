@@ -205,6 +205,6 @@ def test_a_stem_is_looked_up_by_any_form_and_stopped_with_all():
     texts = ["policy policies trade", "policy trade war"]
     model = authorless.fit(texts, ids=["a", "b"], topics=1, sweeps=1, pretokenized=True).edit(stem="english")
     with authorless.open(model, browser=False) as workbench:
-        assert sent(workbench.url, "word", key="policies").json["words"][0]["word"] == "polici"
-        assert sent(workbench.url, "steps", {"action": "stop", "words": ["polici"]}).status == 200
+        assert sent(workbench.url, "word", key="policies").json["words"][0]["word"] == "policy"
+        assert sent(workbench.url, "steps", {"action": "stop", "words": ["policy"]}).status == 200
     assert sorted(workbench.model.corpus.vocabulary) == ["trade", "war"]
