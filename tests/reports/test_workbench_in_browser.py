@@ -102,7 +102,7 @@ def test_topics_are_shaped_in_two_tabs_and_all_can_be_undone(workbench, own_run,
 
 def test_groups_are_compared_with_the_intervals_of_effects(served, opened_in_each):
     reader = opened_in_each(served.url).go("topic/1").click("a", "Test this")
-    assert "after training 4" in reader.text("[name=runs]")
+    assert reader.all("[name=runs]", "after training 4")
     reader.choose("[name=by]", "year").choose("[name=runs]", 1).click("button", "Estimate").find("#effects")
     expected = authorless.effects(served.model, by="year", runs=1).table.filter(topic=1)
     [[_, _, estimate, interval, _]] = reader.wait().rows("#effects tbody")

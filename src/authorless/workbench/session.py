@@ -127,6 +127,7 @@ class Session:
     def _keep_up(self) -> None:
         with suppress(UserError, OSError):
             job = self.shown().model.job
+            release_mapped()
             _ = job.page_shares, job.whole  # what the first view of a topic or document would wait for
             release_mapped()
         seen, wait = None, PAUSE

@@ -5,7 +5,6 @@ phrase of two. In scripts without spaces, and in Korean, each sign is a term. Te
 """
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ from authorless.prepare.words import forms_of
 from authorless.runtime.errors import UserError
 
 _SIGN = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}&&[\p{L}\p{M}]]"
-_SEGMENT_TOKENS = 1 << 18  # indexed at a time
+_SEGMENT_TOKENS = 1 << 19  # indexed at a time
 _FILES = "positions.bin", "starts.npy", "runs.parquet"  # the last is written last
 
 
@@ -117,25 +116,31 @@ class TextIndex:
         pl.concat(runs).sort("term", "base").write_parquet(folder / _FILES[2], row_group_size=1 << 15)
         return cls(folder, starts)
 
-    def _positions(self, term: str) -> Array:
-        """Where a term stands, in order. A `*` in it stands for any letters."""
-        head, *rest = pl.Series(term.split("*")).str.escape_regex()
-        prefix, column = re.split(r"\*", term)[0], pl.col("term")
-        like = column.is_between(pl.lit(prefix), pl.lit(prefix + "\U0010ffff")) & column.str.contains(
-            f"^{'.*'.join([head, *rest])}$"
-        )
-        runs = pl.scan_parquet(self.folder / _FILES[2], glob=False).filter(like if rest else column == term).collect()
-        if runs.is_empty():
-            return np.zeros(0, np.int64)
-        stored = np.asarray(np.memmap(self.folder / _FILES[0], "<u4", "r"))
-        parts = [stored[start : start + count] for start, count in runs.select("start", "count").iter_rows()]
-        found = np.concatenate(parts) + np.repeat(runs["base"].to_numpy(), runs["count"].to_numpy())
-        return np.sort(found) if rest else found
+    def _runs(self, term: str) -> pl.DataFrame:
+        """The `start`, `count` and `base` of a term's runs. A `*` in it stands for any letters."""
+        column, (prefix, *rest) = pl.col("term"), term.split("*")
+        pattern = ".*".join(pl.Series([prefix, *rest]).str.escape_regex())
+        like = column.is_between(pl.lit(prefix), pl.lit(prefix + "\U0010ffff")) & column.str.contains(f"^{pattern}$")
+        runs = pl.scan_parquet(self.folder / _FILES[2], glob=False).filter(like if rest else column == term)
+        return runs.select("start", "count", "base").collect()
 
     def phrase(self, terms: Sequence[str]) -> Array:
-        """Where some terms begin to stand in a row, in order."""
-        shifted = sorted((self._positions(term) - n for n, term in enumerate(terms)), key=len)
-        found = shifted[0]
-        for other in shifted[1:]:
-            found = found[other[np.minimum(np.searchsorted(other, found), len(other) - 1)] == found]
+        """Where some terms begin to stand in a row, in order. Only the rarest one's positions are read whole."""
+        (first, rarest), *others = sorted(enumerate(map(self._runs, terms)), key=lambda pair: pair[1]["count"].sum())
+        if rarest.is_empty():
+            return np.zeros(0, np.int64)
+        stored = np.asarray(np.memmap(self.folder / _FILES[0], "<u4", "r"))
+        found, end = np.empty(int(rarest["count"].sum()), np.int64), 0
+        for start, count, base in rarest.iter_rows():
+            np.add(stored[start : start + count], np.int64(base - first), out=found[end : (end := end + count)])
+        if "*" in terms[first]:
+            found.sort()
+        for place, runs in others:
+            follows = np.zeros(len(found), bool)
+            for start, count, base in runs.iter_rows():
+                run, shift = stored[start : start + count], base - place
+                near = slice(*np.searchsorted(found, [shift + int(run[0]), shift + int(run[-1]) + 1]))
+                wanted = (found[near] - shift).astype(run.dtype)
+                follows[near] |= run[np.searchsorted(run, wanted)] == wanted
+            found = found[follows]
         return found

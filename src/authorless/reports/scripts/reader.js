@@ -9,6 +9,9 @@ const COLOURS = 5;
 const reader = document.getElementById("reader");
 const pageTemplate = document.getElementById("page")?.content.firstElementChild;
 const [earlierPages, laterPages] = document.querySelectorAll(".further");
+const nearEnd = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(false), {
+  rootMargin: "800px",
+});
 let open = {}; // the document in the reader, and the blocks from `first` up to `end`
 
 /** What the document's view says about the chosen topic, and the way to the pages before and after on it. */
@@ -63,6 +66,8 @@ function extend(backwards) {
     reader[backwards ? "prepend" : "append"](...pages);
     paint();
     scrollBy(0, top.getBoundingClientRect().top - place);
+    nearEnd.unobserve(laterPages); // to be told again, if the end is still near
+    nearEnd.observe(laterPages);
   });
 }
 
@@ -94,8 +99,7 @@ export async function read({ document: id, numbers, legend, chosen }, choices) {
 if (run.served) {
   earlierPages.onclick = () => extend(true);
   laterPages.onclick = () => extend(false);
-  const nearEnd = ([{ isIntersecting }]) => isIntersecting && extend(false);
-  new IntersectionObserver(nearEnd, { rootMargin: "800px" }).observe(laterPages);
+  nearEnd.observe(laterPages);
   reader.onclick = ({ target }) =>
     target.dataset.topic && getSelection().isCollapsed && choose({ topic: target.dataset.topic });
   const legend = document.querySelector(".legend");
