@@ -279,3 +279,10 @@ def test_a_static_page_draws_its_figures_and_sorts_its_tables(tmp_path, opened_i
     assert len(reader.all("svg .role-mark path")) == 2
     assert reader.click("th button", "size").rows("tbody") == [["c", "10,000"], [HOSTILE, "900"], ["b", ""]]
     assert reader.click("button", "Table").rows(".values tbody")[2] == ["c", "10000"]
+
+
+def test_panels_stand_one_under_another_on_a_phone(tmp_path, opened):
+    panel = alt.Chart(pl.DataFrame({"x": [1, 2]})).mark_point().encode(x="x").properties(width=240, height=40)
+    page = Page("Panels", [Figure(alt.concat(panel, panel, panel, columns=3))]).write(tmp_path / "p.html")
+    widths = [int(opened(page, width=width).find("svg").get_dom_attribute("width")) for width in (360, 1280)]
+    assert widths[0] < 300 < 720 < widths[1]

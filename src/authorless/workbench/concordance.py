@@ -21,6 +21,11 @@ _SCHEMA = pl.Schema(
 )
 
 
+def _shortened(text: str, length: int) -> str:
+    """The beginning of a text, cut between words where it has any."""
+    return text if len(text) <= length else text[:length].rpartition(" ")[0] or text[:length]
+
+
 class Concordance:
     """The uses of a query's phrases in the documents that meet some conditions, in the order of the corpus.
 
@@ -93,7 +98,8 @@ class Concordance:
             reach = 3 * context  # white space shrinks
             parts = text[max(start - reach, 0) : start], text[start:end], text[end : end + reach]
             before, match, after = (_SPACE.sub(" ", part) for part in parts)
-            rows.append((start - origins[near.index(page)], end - start, before[-context:], match, after[:context]))
+            cut = _shortened(before[::-1], context)[::-1], match, _shortened(after, context)
+            rows.append((start - origins[near.index(page)], end - start, *cut))
         documents, numbers = corpus.page_document[pages], pl.Series("page", corpus.page_number[pages])
         table = pl.DataFrame(rows, _SCHEMA, orient="row")
         return table.with_columns(numbers, citations(corpus.documents[documents], numbers), row=documents)

@@ -7,7 +7,9 @@ const WRAPPED = [45, 100]; // a line of so many characters ends only because the
 
 /** The text's characters, as marks count them, with a space for each line end that is not the writer's own. */
 function unwrapped(text) {
-  const lines = text.split(/(?<=\n)/);
+  // Some files have a blank line at every wrap, in the middle of a sentence too.
+  const single = text.replace(/(?<=[^\r\n]{45}[^\s.!?:])[\r\n]{2,}(?=\p{Ll})/gu, (gap) => "\n".padStart(gap.length));
+  const lines = single.split(/(?<=\n)/);
   const isWrapped = (line, n) => (n === 0 || line.length >= WRAPPED[0]) && line.length <= WRAPPED[1];
   const joined = lines.map((line, n) => (isWrapped(line, n) && lines[n + 1]?.trim() ? line.replace("\n", " ") : line));
   return Array.from(joined.join(""));
