@@ -61,7 +61,7 @@ def _ranked(rows: pl.DataFrame, each_end: int, unit: str | None) -> Chart:
     title = f"{measure}, percentage points" + (f" per {unit}" if effect != "difference" else "")
     base = alt.Chart(shown).encode(
         alt.Y("name:N", sort=_in_order(shown, "name"), title=None, axis=alt.Axis(labelLimit=0, maxExtent=1000)),
-        alt.Opacity("verdict:N", scale=alt.Scale(domain=list(VERDICTS), range=[1, 0.4, 0.4]), title=None),
+        alt.Opacity("verdict:O", scale=alt.Scale(domain=list(VERDICTS), range=[1, 0.4, 0.4]), title=None),
         _ONE_COLOUR,
     )
     x = alt.X("estimate:Q", title=title, axis=alt.Axis(format="~r", labelExpr=_PLAIN_MINUS))
