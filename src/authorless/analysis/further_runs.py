@@ -18,9 +18,6 @@ from authorless.store.run_folder import seeds_folder
 from authorless.store.states import StateFolder
 from authorless.train import train
 
-RUNS = 5  # that effects draw on by default, the model's own included
-
-
 Tables = Mapping[str, pl.DataFrame]
 
 

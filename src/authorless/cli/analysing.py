@@ -9,6 +9,7 @@ import authorless
 from authorless.cli.options import Overwrite, Run, with_options
 from authorless.cli.output import say, show
 from authorless.runtime.wording import counted, series
+from authorless.settings.study import EFFECT_RUNS
 
 TableFile = Annotated[
     Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file to write.", metavar="FILE")
@@ -74,7 +75,7 @@ def effects(
     control: Control = None,
     cluster: Cluster = None,
     reference: Reference = None,
-    runs: RunCount = 5,
+    runs: RunCount = EFFECT_RUNS,
     every: Every = None,
     split: Split = None,
     as_groups: AsGroups = None,

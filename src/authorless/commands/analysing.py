@@ -10,7 +10,6 @@ from typing import Any, Unpack
 import polars as pl
 
 from authorless.analysis.estimates import Effects
-from authorless.analysis.further_runs import RUNS
 from authorless.analysis.variables import Question
 from authorless.model import Model, Run, as_model
 from authorless.read import read_table, spare_inputs
@@ -21,10 +20,10 @@ from authorless.runtime.errors import UserError, listing
 from authorless.runtime.wording import series
 from authorless.settings import DEFAULTS, Settings, takes
 from authorless.settings.signatures import EffectsOptions, PassagesOptions
+from authorless.settings.study import EFFECT_RUNS, MOST_RUNS
 from authorless.store.files import claim_file, write_text
 from authorless.store.tables import write_csv, write_parquet
 
-MOST_RUNS = 1000
 File = str | os.PathLike[str]
 _WRITERS = {".csv": write_csv, ".parquet": write_parquet}
 _FIGURES = ".svg", ".png", ".pdf"
@@ -40,7 +39,7 @@ def effects(
     control: str | Iterable[str] | None = None,
     cluster: str | None = None,
     reference: str | float | None = None,
-    runs: int = RUNS,
+    runs: int = EFFECT_RUNS,
     every: str | float | None = None,
     split: str | float | Iterable[str | float] | None = None,
     as_groups: str | Iterable[str] | None = None,

@@ -15,7 +15,7 @@ STEPS = 40  # of expectation-maximisation
 LEAST_TOKENS, LEAST_SHARE = 5, 0.2
 
 
-class Rows(NamedTuple):
+class TopicCounts(NamedTuple):
     """A sparse table of counts with a column for each topic."""
 
     starts: Array
@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     tokens: Array
 
     @classmethod
-    def of(cls, table: sparse.csr_array) -> "Rows":
+    def of(cls, table: sparse.csr_array) -> "TopicCounts":
         """The table's arrays, always of the same types."""
         return cls(table.indptr.astype(np.int64), np.asarray(table.indices, np.int32), np.asarray(table.data, np.int32))
 
@@ -31,9 +31,9 @@ class Rows(NamedTuple):
 class Trained(NamedTuple):
     """The counts of the trained tokens, the number of each source's trained pages, α, and each page's source."""
 
-    word_topic: Rows
-    page_topic: Rows
-    source_topic: Rows
+    word_topic: TopicCounts
+    page_topic: TopicCounts
+    source_topic: TopicCounts
     topic_tokens: Array
     source_pages: Array
     alpha: Array

@@ -22,7 +22,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Note:
+class Callout:
     """A paragraph that stands out: a finding, a recommendation or a warning."""
 
     text: str
@@ -52,7 +52,7 @@ class Figure:
     caption: str = ""
 
 
-Block = str | Heading | Note | Bullets | Table | Figure
+Block = str | Heading | Callout | Bullets | Table | Figure
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from authorless.settings.treat import TreatSettings
 
 KINDS = "authorless", "stopwords", "stemming", "duplication", "topics"
 RUNS, MOST_RUNS = 10, 1000
+EFFECT_RUNS = 5  # that effects draw on by default, the model's own included
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import polars as pl
 from authorless import __version__
 from authorless.reports.charts import Chart, picture, save_figures, themed
 from authorless.reports.html import templates
-from authorless.reports.page import Block, Bullets, Heading, Note, Page
+from authorless.reports.page import Block, Bullets, Callout, Heading, Page
 from authorless.runtime import progress
 from authorless.store.files import remove, write_text
 from authorless.store.tables import write_csv
@@ -64,7 +64,7 @@ class Study:
         return Page(self.title, list(self._blocks()))
 
     def _blocks(self) -> Iterator[Block]:
-        yield from (Note(self.recommendation), self._method)
+        yield from (Callout(self.recommendation), self._method)
         for section in self._sections:
             yield Heading(section.title)
             yield from section.text

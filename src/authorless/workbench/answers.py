@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from authorless.analysis.estimates import Effects
-from authorless.analysis.further_runs import RUNS, existing_runs
+from authorless.analysis.further_runs import existing_runs
 from authorless.analysis.variables import Question
 from authorless.data.arrays import Array, look_up, positions
 from authorless.measure.word_rates import PER, current_names
@@ -24,6 +24,7 @@ from authorless.reports.word_tables import WordAccounts
 from authorless.run.passages import PassageFinder, PassageQuery
 from authorless.run.word_search import places
 from authorless.runtime.errors import UserError
+from authorless.settings.study import EFFECT_RUNS
 from authorless.workbench.concordance import Concordance
 from authorless.workbench.provisional import one_topic
 from authorless.workbench.text_index import TextIndex
@@ -58,7 +59,7 @@ class Choices(msgspec.Struct, frozen=True):
     control: tuple[str, ...] = ()
     cluster: str | None = None
     reference: str | None = None
-    runs: Annotated[int, msgspec.Meta(ge=1, le=RUNS)] | None = None
+    runs: Annotated[int, msgspec.Meta(ge=1, le=EFFECT_RUNS)] | None = None
     name: str = ""
     sort: str = ""
     start: Annotated[int, msgspec.Meta(ge=0)] = 0
@@ -234,13 +235,13 @@ class Answers:
     def _compared(self, asked: Choices) -> Effects:
         by = tuple(dict.fromkeys(filter(None, (asked.by, asked.over))))
         options = {name: getattr(asked, name) for name in ("control", "cluster", "reference", "every", "where")}
-        return self._effects(Question(by=by, **options), asked.runs or RUNS)
+        return self._effects(Question(by=by, **options), asked.runs or EFFECT_RUNS)
 
     def compare(self, asked: Choices) -> Answer:
         """Effects as the command `effects` estimates them. No run is trained unless the number of `runs` is given."""
         from authorless.reports.charts import unchecked  # Altair is slow to import
 
-        answer = {"runs": RUNS, "untrained": max(RUNS - existing_runs(self.model), 0)}
+        answer = {"runs": EFFECT_RUNS, "untrained": max(EFFECT_RUNS - existing_runs(self.model), 0)}
         if not asked.by or (asked.runs is None and answer["untrained"]):
             return answer
         effects = self._compared(asked)
