@@ -28,7 +28,7 @@ _FILE = "contents.msgpack"
 
 def derived_folder(run: Path, job: Job) -> Path | None:
     """Where a run keeps what would be slow to derive again, if it is large enough to need that."""
-    return run / MODEL / cache.CACHE if len(job.corpus.prepared.word) >= cache.LEAST_TOKENS else None
+    return run / MODEL / cache.CACHE if len(job.corpus.prepared.word) >= cache.LEAST_TOKENS // 10 else None
 
 
 def version_of(job: Job) -> str:

@@ -100,7 +100,9 @@ class Session:
             if self._shown is None or self._shown.model is not model:
                 job = model.job
                 if measured is None or _training(measured.model) != _training(model):
-                    self._settle(model, Contents.kept(self.run.folder, job) or Contents.of(model))
+                    if (contents := Contents.kept(self.run.folder, job)) is None:
+                        (contents := Contents.of(model)).keep(self.run.folder, job)
+                    self._settle(model, contents)
                 elif job.edits == measured.model.job.edits:
                     self._shown = measured._replace(model=model)
                 else:
