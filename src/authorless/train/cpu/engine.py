@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from authorless.data.arrays import Array, allocate
+from authorless.data.arrays import Array, allocate, release_mapped
 from authorless.data.state import State
 from authorless.runtime import parallel
 from authorless.settings import TrainSettings
@@ -22,6 +22,7 @@ class ThreadEngine:
         self.blocks = Blocks(self.layout, 0, lengths, parallel.workers().threads)
         loads = ((n, self.corpus.word[group.tokens], start.topic[group.tokens]) for n, group in enumerate(self.groups))
         self.totals = np.sum(self.layout.each_group(self.blocks.load, loads), axis=0) + self.layout.keyword_totals
+        release_mapped()  # the blocks have all that sampling needs
         self.blocks.finish_loading()
         for phase in range(self.layout.grid):
             self.blocks.count_words(phase)
