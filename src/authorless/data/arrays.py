@@ -100,6 +100,7 @@ def total(parts: Iterable[sparse.csr_array]) -> sparse.csr_array:
         while stack and stack[-1].nnz <= 2 * part.nnz:
             part = stack.pop() + part
         stack.append(part)
+    release_mapped()  # the parts mostly come from a pass over the tokens, and the next pass reads other arrays
     return sum(reversed(stack[:-1]), stack[-1])
 
 

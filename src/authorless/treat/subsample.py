@@ -6,7 +6,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from authorless.data.arrays import Array, look_up, positions, rows_of, tally, total, uniforms, with_entries
+from authorless.data.arrays import (
+    Array,
+    look_up,
+    positions,
+    release_mapped,
+    rows_of,
+    tally,
+    total,
+    uniforms,
+    with_entries,
+)
 from authorless.data.batch import Catalogue
 from authorless.data.corpus import Corpus, Shard
 from authorless.data.fates import Fate, drop_tokens, is_kept
@@ -139,6 +149,7 @@ def _draw(
 
 
 def _listed(before: Corpus, after: Corpus, column: str, usage: Usage, rates: Array) -> pl.DataFrame:
+    release_mapped()  # of the arrays that made `after`, only the fates are read here
     chosen, sources = np.flatnonzero(rates), before.sources(column)
     source, word = rows_of(usage.counts)[chosen], usage.word[chosen]
 
