@@ -81,12 +81,12 @@ def held_documents(columns: Columns, named: pl.Series) -> Array:
     return rows[np.sort(_chosen(columns.tokens[rows], np.flatnonzero(np.isin(rows, wanted)), room))]
 
 
-def document_tables(columns: Columns, rows: Array, stretches: int = STRETCHES) -> Tables:
-    """`documents`, `document_topics`, and `document_pages` in as many `stretches` as there is room for."""
+def document_tables(columns: Columns, rows: Array) -> Tables:
+    """`documents`, `document_topics`, and `document_pages` in as many stretches as there is room for."""
     results, corpus = columns.results, columns.results.job.corpus
     topics = main_topics(results, np.arange(len(corpus.documents)), rows)
     pages = np.bincount(corpus.page_document)[topics["row"]]
-    fitting = (n for n in range(stretches, 2, -1) if np.minimum(pages[pages > 1], n).sum() <= STRETCH_ROWS)
+    fitting = (n for n in range(STRETCHES, 2, -1) if np.minimum(pages[pages > 1], n).sum() <= STRETCH_ROWS)
     along = along_pages(results.page_shares, corpus, topics.filter(pages > 1), next(fitting, 2))
     inferred = (corpus.by_document(corpus.lengths)[rows] == 0) & np.isin(rows, topics["row"])
     return {"documents": document_sizes(columns, rows).with_columns(inferred=inferred)} | {

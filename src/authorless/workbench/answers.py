@@ -30,7 +30,7 @@ from authorless.workbench.provisional import one_topic
 from authorless.workbench.text_index import TextIndex
 
 MOST_ROWS, MOST_EXPORTED = 5_000, 100_000  # in the page, and in a file
-SOURCE_ROWS, STRETCHES = 100, 300
+SOURCE_ROWS = 100
 CONTEXT, EXPORTED_CONTEXT = 90, 200  # characters on either side of a match
 ON_TOPIC = 0.1  # of a page; or half the document's highest share, if that is less
 _SEARCHED = {
@@ -143,7 +143,7 @@ class Answers:
             share = look_up(shares.own, pages, np.full(len(pages), asked.topic))
             on_topic = (share > 0) & (share >= min(ON_TOPIC, share.max() / 2))
             steps = {"document_steps": pl.DataFrame({"page": numbers[on_topic]})}
-        return entry_tables.document_tables(self._columns, row, STRETCHES) | {"numbers": numbers} | steps
+        return entry_tables.document_tables(self._columns, row) | {"numbers": numbers} | steps
 
     def pages(self, asked: Choices) -> Answer:
         """Some of a document's pages, with their marks."""

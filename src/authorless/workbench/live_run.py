@@ -58,6 +58,10 @@ class LiveRun:
         """Take back the last step, or the one with a number."""
         self._current().stored.journal.change(lambda journal: journal.without(number))
 
+    def keep_derived(self) -> None:
+        """Store what follows from the trained state, if the run is large and an earlier release did not."""
+        self._current().stored.keep_derived()
+
     @property
     def tables_are_stale(self) -> bool:
         """Whether the folder's tables, report and methods paragraph have yet to follow the journal."""

@@ -131,6 +131,7 @@ class Session:
             job = self.shown().model.job
             release_mapped()
             _ = job.page_shares, job.whole  # what the first view of a topic or document would wait for
+            self.run.keep_derived()
             release_mapped()
         seen, wait = None, PAUSE
         while not self._closing.wait(wait):
