@@ -17,7 +17,6 @@ from authorless.settings import STAGES
 PAGE = Path(__file__).with_suffix(".md")
 SHARED = {setting.name: (stage.__doc__, setting) for stage in STAGES for setting in fields(stage)}
 GROUPS = [stage.__doc__ for stage in STAGES]
-INTERNAL = "suffix", "write_views"
 
 
 def first_paragraph(text: str | None) -> str:
@@ -73,7 +72,7 @@ def shared_options(group: str, names: list[str]) -> str:
 
 def member_row(name: str, member: Any) -> list[str]:
     if inspect.isfunction(member):
-        own = [p for p in inspect.signature(member).parameters.values() if p.name != "self" and p.name not in SHARED]
+        own = [p for p in inspect.signature(member).parameters.values() if p.name not in ("self", "settings", *SHARED)]
         shown = [p.replace(annotation=p.empty) for p in own]
         more = len(own) < len(inspect.signature(member).parameters.keys() - {"self"})
         name += str(inspect.Signature(shown)).removesuffix(")") + (", …" if more and own else "…" * more) + ")"
@@ -82,15 +81,13 @@ def member_row(name: str, member: Any) -> list[str]:
 
 def python() -> Iterator[str]:
     yield "## Python"
-    yield "`…` stands for the command's options, spelled with underscores. Python has three more:"
+    yield "`…` stands for the command's options, spelled with underscores, and `settings=`. Python has three more:"
     only = [[f"`{name}`", s.metadata["help"]] for name, (_, s) in SHARED.items() if s.metadata["python_only"]]
     yield table(["Option", "Meaning"], only)
-    names = sorted({*authorless.__all__, "Subsampler"}, key=str.swapcase)
+    names = sorted({*authorless.__all__, "Subsampler", "TopicModel", "open"}, key=str.swapcase)
     yield table(["`authorless.`", "Is"], [member_row(name, getattr(authorless, name)) for name in names])
     members = inspect.getmembers(authorless.Model, lambda m: callable(m) or isinstance(m, property | cached_property))
-    yield table(
-        ["`Model.`", "Is"], [member_row(name, m) for name, m in members if name[0] != "_" and name not in INTERNAL]
-    )
+    yield table(["`Model.`", "Is"], [member_row(name, m) for name, m in members if name[0] != "_"])
 
 
 def reference() -> str:

@@ -62,7 +62,7 @@ def everything(model):
 def test_each_stage_runs_on_the_workers_and_gives_the_local_result(client, books):
     def fit_edit_and_infer(**where):
         model = authorless.fit(books, **where, **OPTIONS)
-        assert set(model.corpus.fate) == set(Fate)
+        assert set(model.corpus.fate) == set(Fate) - {Fate.DROPPED_TOPIC}
         edited = model.edit(stoplist="top-9", **where)
         return everything(model), everything(edited), model.infer(books, **where).rows()
 

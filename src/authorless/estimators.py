@@ -47,7 +47,7 @@ class _OnDocuments(TransformerMixin, BaseEstimator):
         """The rows as `read` takes them. Counts are checked as scikit-learn checks any matrix."""
         if fitting:
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                self.__dict__.pop(name, None)
         else:
             check_is_fitted(self)
         if _holds_counts(X) if fitting else self._on_counts:
@@ -116,7 +116,7 @@ class TopicModel(_OnDocuments):
 
     def __init__(self, **options: Unpack[TopicModelOptions]) -> None:
         refuse_unknown(options, list(_OPTIONS))
-        vars(self).update({name: option.default for name, option in _OPTIONS.items()} | options)
+        self.__dict__.update({name: option.default for name, option in _OPTIONS.items()} | options)
 
     def fit(self, X: Any, y: Any = None, sources: Any = None) -> Self:
         """Prepare, treat and train."""

@@ -46,7 +46,7 @@ def test_a_word_stopped_after_training_stays_out_through_stemming_saving_and_exp
     exported = gzip.decompress((tmp_path / "mallet" / "state.gz").read_bytes()).decode().splitlines()[3:]
     assert [(line.split()[-2], int(line.split()[-1])) for line in exported] == expected.rows()
     for folder, shown in ((original, True), (tmp_path / "stemmed", False)):
-        assert ("the" in " ".join(pl.read_csv(folder / "topics.csv")["words"].drop_nulls()).split()) == shown
+        assert ("the" in pl.read_csv(folder / "words.csv")["word"]) == shown
     edits = json.loads((tmp_path / "stemmed" / "summary.json").read_text("utf-8"))["edits"]
     assert edits == [{"stoplist": str(tmp_path / "stop.txt")}, {"stem": "s-stemmer"}]
     assert contents(original) == before

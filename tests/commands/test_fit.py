@@ -186,7 +186,7 @@ def test_a_misspelt_option_is_named():
 
 
 def test_the_demo_runs_on_the_bundled_sample(tmp_path):
-    done = run("demo", "-o", tmp_path / "demo", "--sweeps", 5, "--pilot-sweeps", 0, "--topics", 4, "--no-passages")
+    done = run("demo", "-o", tmp_path / "demo", "--sweeps", 5, "--pilot-sweeps", 0, "--no-passages")
     assert (done.status, "Before:" in done.out, "After:" in done.out) == (0, True, True)
     model = authorless.load(tmp_path / "demo")
     assert (len(model.documents), len(model.sources), model.documents["time"].max() < 1930) == (96, 33, True)

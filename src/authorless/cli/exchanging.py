@@ -48,7 +48,7 @@ def audit(
 
     Example: authorless audit state.gz --corpus corpus.tsv -o run
     """
-    tables = {"doc_topics": doc_topics, "topic_words": topic_words, "topic_keys": topic_keys}
+    tables: dict[str, Any] = {"doc_topics": doc_topics, "topic_words": topic_words, "topic_keys": topic_keys}
     model = authorless.audit(state, corpus, output, overwrite=overwrite, **tables, **options)
     say_results(model, output)
     if model.summary["source_specific_topics"]:

@@ -130,7 +130,7 @@ class Results:
             state, self.whole, self._telling, specific.to_numpy(), patchwork, measures["taken_over"].to_numpy()
         )
         share = mean_shares(self.page_shares, self.corpus.prepared.lengths)
-        order = np.lexsort((-share, [KINDS.index(each) for each in kind]))
+        order = np.lexsort((-share, np.array([KINDS.index(each) for each in kind])))
         table = table.drop("exclusivity").with_columns(kind=kind, share=share, rank=np.argsort(order)).hstack(measures)
         return table[self.job.grouping.live].with_columns(pl.col("rank").rank("ordinal").cast(pl.Int64) - 1)
 

@@ -91,7 +91,7 @@ def serve() -> None:
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
             try:
-                answer = function(*arguments), None
+                answer: tuple[Any, Exception | None] = function(*arguments), None
             except Exception as error:
                 answer = None, error
             answers.write(pickle.dumps(answer))

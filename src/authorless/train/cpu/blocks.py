@@ -81,8 +81,15 @@ class Blocks:
         lengths = np.concatenate(self.lengths)
         long_lists = bool(4 * lengths[lengths > SHORT_PAGE_TOKENS].sum() > lengths.sum())
         self.tables = Tables(
-            *(self.page, self.topic, run_word, run_length),
-            *(self.page_topic, self.page_topic.view(np.uint32), table, table.view(np.uint32), long_lists),
+            page=self.page,
+            topic=self.topic,
+            run_word=run_word,
+            run_length=run_length,
+            page_rows=self.page_topic,
+            page_lists=self.page_topic.view(np.uint32),
+            narrow=table,
+            wide=table.view(np.uint32),
+            long_lists=long_lists,
             dense_vectors=(0,) * (self.width // LANES if self.layout.pages.all_dense else 0),
         )
 
