@@ -107,7 +107,7 @@ def test_a_topic_model_is_the_model_of_fit_with_the_same_options():
     model = authorless.fit(TEXTS, sources=SOURCES, **options)
     assert fitted.vocabulary_.tolist() == model.corpus.vocabulary.to_list()
     assert fitted.components_ == pytest.approx(model.state.topic_word.toarray() + model.state.beta)
-    shares = fitted.set_output(transform="pandas").transform(pd.Series([TEXTS[0], None], [208, 349]))
+    shares = fitted.set_output(transform="pandas").transform(pd.DataFrame({"text": [TEXTS[0], None]}, [208, 349]))
     assert shares.loc[208].tolist() == pytest.approx(model.infer(TEXTS[:1]).select(list(shares.columns)).row(0))
     assert shares.loc[349].tolist() == pytest.approx(model.state.alpha / model.state.alpha.sum())
 

@@ -98,12 +98,10 @@ def _draw_missing(state: State, corpus: Corpus, topic: Array, seed: int) -> None
     kernels.sort_by_word(corpus.word, corpus.offsets, topic, by_source, starts[:-1].copy(), token, page)
     word_topic = state.topic_word.T.tocsr()
     word_topic.resize(len(missing), state.topic_count)
-    by_word, by_page, by_source = map(
-        kernels.TopicCounts.of, (word_topic, state.page_topic, state.source_topic(sources))
-    )
+    words, pages, of_sources = map(kernels.TopicCounts.of, (word_topic, state.page_topic, state.source_topic(sources)))
     sizes = state.topic_tokens.astype(float), sources.sum(corpus.lengths > 0)
     model = kernels.Trained(
-        by_word, by_page, by_source, *sizes, state.priors.alpha.astype(float), sources.of_page.astype(np.int32)
+        words, pages, of_sources, *sizes, state.priors.alpha.astype(float), sources.of_page.astype(np.int32)
     )
     shared = starts, token, page, model, np.uint64(seed), topic
     calls = ((words.pages.start, words.pages.stop, *shared) for words in shards_of(starts))
