@@ -1,5 +1,6 @@
 """Driving the report and the workbench in Debian's Chromium and Firefox."""
 
+import os
 import shutil
 import time
 
@@ -37,7 +38,8 @@ def started(name, downloads, dark=False):
         options, service, kind = webdriver.ChromeOptions(), webdriver.ChromeService(driver), webdriver.Chrome
         for argument in (
             "--headless",
-            "--no-sandbox",
+            *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),  # or it refuses to start as root
+            "--disable-background-networking",
             "--disable-gpu",
             "--disable-dev-shm-usage",
             *["--force-dark-mode"] * dark,

@@ -21,9 +21,8 @@ def contents(folder):
 def options():
     texts, sources = planted(sources=4, documents=10)
     texts = [f"The {text} the ships and the ship, the ship" for text in texts]
-    return {"inputs": texts, "sources": sources, "topics": 6, "sweeps": 30, "treatment": "none", "max_doc_share": 1} | {
-        "thin_common": 0
-    }
+    untreated = {"treatment": "none", "stoplist": "none", "thin_common": 0}
+    return {"inputs": texts, "sources": sources, "topics": 6, "sweeps": 30, **untreated}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +45,7 @@ def test_a_word_stopped_after_training_stays_out_through_stemming_saving_and_exp
     exported = gzip.decompress((tmp_path / "mallet" / "state.gz").read_bytes()).decode().splitlines()[3:]
     assert [(line.split()[-2], int(line.split()[-1])) for line in exported] == expected.rows()
     for folder, shown in ((original, True), (tmp_path / "stemmed", False)):
-        assert ("the" in pl.read_csv(folder / "words.csv")["word"]) == shown
+        assert ("the" in " ".join(pl.read_csv(folder / "topics.csv")["words"].drop_nulls()).split()) == shown
     edits = json.loads((tmp_path / "stemmed" / "summary.json").read_text("utf-8"))["edits"]
     assert edits == [{"stoplist": str(tmp_path / "stop.txt")}, {"stem": "s-stemmer"}]
     assert contents(original) == before
@@ -54,7 +53,7 @@ def test_a_word_stopped_after_training_stays_out_through_stemming_saving_and_exp
 
 def test_editing_gives_the_tokens_that_treating_before_training_does(original, options):
     treatments = {"stoplist": "english", "stem": "english"}
-    before, after = authorless.fit(**options, **treatments), authorless.edit(original, **treatments)
+    before, after = authorless.fit(**options | treatments), authorless.edit(original, **treatments)
     assert tokens(before)["word"].equals(tokens(after)["word"])
 
 
